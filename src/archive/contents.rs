@@ -1,0 +1,74 @@
+//! The list of what was unpacked from one archive.
+
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::rel_path::RelPath;
+
+const FILE_NAME: &str = "contents.json";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Contents {
+    pub entries: Vec<Entry>,
+    /// The commands of a pure Python package, each as `name = module:function`.
+    pub python_commands: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub path: RelPath,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    File {
+        blob: usize,
+        size: u64,
+        executable: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        placeholder: Option<Placeholder>,
+    },
+    Link(String),
+}
+
+/// The folder that a package was built in, which must become the folder it is installed in.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Placeholder {
+    pub prefix: String,
+    pub binary: bool,
+}
+
+impl Contents {
+    pub fn read(dir: &Path) -> Result<Self> {
+        serde_json::from_slice(&fs::read(dir.join(FILE_NAME))?).map_err(|error| {
+            Error::new(format!("the store entry {} is damaged", dir.display()))
+                .because(error)
+                .hint("delete that folder, then run `cuclang install`")
+        })
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        let json = serde_json::to_vec(self).expect("the list is plain data");
+        Ok(fs::write(dir.join(FILE_NAME), json)?)
+    }
+
+    /// Whether every listed file is there at its listed size.
+    pub fn is_whole(dir: &Path) -> bool {
+        let is_there = |entry: &Entry| match entry.kind {
+            Kind::File { blob, size, .. } => {
+                Self::blob(dir, blob).metadata().is_ok_and(|file| file.len() == size)
+            }
+            Kind::Link(_) => true,
+        };
+        Self::read(dir).is_ok_and(|contents| contents.entries.iter().all(is_there))
+    }
+
+    pub fn blob(dir: &Path, number: usize) -> PathBuf {
+        dir.join(number.to_string())
+    }
+}

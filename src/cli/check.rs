@@ -1,0 +1,116 @@
+//! `cuclang check`
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::init::Choice;
+use super::{Context, print, print_json};
+use crate::arch::Arch;
+use crate::compat::{Combination, Verdict};
+use crate::error::{Error, Result};
+use crate::manifest::Request;
+use crate::report::{self, DOUBTFUL, GOOD};
+use crate::version::Version;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    choice: Choice,
+    /// The driver that programs must run on, such as 550 or 550.54.14
+    #[arg(long, value_name = "V")]
+    driver: Option<Version>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    name: String,
+    llvm: u32,
+    cuda: Version,
+    archs: BTreeSet<Arch>,
+    works: bool,
+    #[serde(flatten)]
+    verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nearest: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let requests = match (context.find_project()?, &context.options.toolchain) {
+        (Some(project), Some(name)) => vec![project.manifest.select(Some(name))?.clone()],
+        (Some(project), None) => project.manifest.requests,
+        (None, _) => vec![Request::default()],
+    };
+    let mut refusals = Vec::new();
+    let mut answer = |request: Request| {
+        let asked = Combination { driver: args.driver.clone(), ..Combination::of(&request) };
+        let checked = asked.check();
+        let refusal = checked.as_ref().err();
+        Answer {
+            name: request.name(),
+            llvm: asked.llvm,
+            cuda: asked.cuda.into(),
+            archs: asked.archs,
+            works: checked.is_ok(),
+            reason: refusal.map(Error::chain),
+            nearest: refusal.and_then(Error::advice).map(str::to_owned),
+            verdict: checked.map_err(|refusal| refusals.push(refusal)).ok(),
+        }
+    };
+    let answers = requests
+        .into_iter()
+        .map(|request| args.choice.over(request))
+        .unique_by(Request::name)
+        .map(&mut answer)
+        .collect_vec();
+    if args.json {
+        print_json(&answers)?;
+    } else {
+        print(answers.iter().filter(|answer| answer.works).format("\n"))?;
+    }
+    for answer in &answers {
+        let ptx_driver =
+            answer.verdict.as_ref().and_then(|verdict| verdict.ptx_driver?.parse::<Version>().ok());
+        if let (Some(driver), Some(needed)) = (&args.driver, ptx_driver)
+            && driver.major() < needed.major()
+        {
+            report::warn(format_args!(
+                "{}: driver {driver} cannot compile its PTX, so cuda.archs must list every GPU in use",
+                answer.name
+            ));
+        }
+    }
+    let last = refusals.pop();
+    refusals.iter().for_each(report::error);
+    last.map_or(Ok(()), Err)
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(verdict) = &self.verdict else { return Ok(()) };
+        write!(f, "LLVM {} with CUDA {} for {}: ", self.llvm, self.cuda, self.archs.iter().format(", "))?;
+        if verdict.untested.is_empty() {
+            writeln!(f, "{GOOD}works{GOOD:#}, tested")?;
+        } else {
+            writeln!(
+                f,
+                "{DOUBTFUL}untested{DOUBTFUL:#}; the install will judge {} by real compiles",
+                verdict.untested.join(" and ")
+            )?;
+        }
+        writeln!(f, "  C++ library  libstdc++ {}", verdict.libstdcxx)?;
+        if let Some(driver) = verdict.driver {
+            let for_ptx =
+                verdict.ptx_driver.map(|driver| format!("; {driver} or later on GPUs that are not listed"));
+            writeln!(f, "  driver       {driver} or later{}", for_ptx.unwrap_or_default())?;
+        }
+        verdict.fixes.iter().try_for_each(|fix| writeln!(f, "  fix          {}: {}", fix.name, fix.reason))
+    }
+}

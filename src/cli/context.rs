@@ -1,0 +1,103 @@
+//! What every command shares: the global options, the environment, and the way to a toolchain.
+
+use std::env;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+
+use crate::compat::FIXES;
+use crate::error::{Error, Result};
+use crate::fetch::Fetcher;
+use crate::lock::Lock;
+use crate::manifest::{self, Manifest, Request};
+use crate::net::Network;
+use crate::project::{self, LockPolicy, Project};
+use crate::store::Store;
+use crate::toolchain::{Installer, Toolchain};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Options {
+    /// The manifest [default: the nearest cuclang.toml]
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+    /// One entry of the manifest's matrix, such as llvm22-cuda12.9
+    #[arg(long, global = true, value_name = "NAME")]
+    pub toolchain: Option<String>,
+    /// Fail rather than change the lock
+    #[arg(long, global = true)]
+    pub locked: bool,
+    /// Fail rather than use the network
+    #[arg(long, global = true)]
+    offline: bool,
+    /// Leave a fix out, to see whether it is still needed
+    #[arg(long, global = true, hide = true, value_parser = PossibleValuesParser::new(FIXES.iter().map(|fix| fix.name)))]
+    without_fix: Vec<String>,
+}
+
+pub struct Context {
+    pub options: Options,
+    pub store: Store,
+    network: Network,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Result<Self> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let home =
+            variable("CUCLANG_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("cuclang")));
+        let home = home.ok_or_else(|| {
+            Error::new("there is no home folder to keep the store in").hint("set CUCLANG_HOME")
+        })?;
+        let mirror = variable("CUCLANG_MIRROR");
+        let network =
+            Network::new(mirror.as_ref().map(|text| text.to_string_lossy()).as_deref(), options.offline)?;
+        Ok(Self { options, store: Store::at(&home)?, network })
+    }
+
+    pub fn fetcher(&self) -> Fetcher<'_> {
+        Fetcher { store: &self.store, network: &self.network }
+    }
+
+    pub fn find_project(&self) -> Result<Option<Project>> {
+        let path = match &self.options.manifest {
+            Some(path) => Some(path.clone()),
+            None => Manifest::find(&env::current_dir()?),
+        };
+        path.map(|path| Project::open(&path)).transpose()
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        self.find_project()?.ok_or_else(|| {
+            Error::bad_request(format!("there is no {} in this folder or above it", manifest::FILE_NAME))
+                .hint("run `cuclang init`, or name a manifest with --manifest")
+        })
+    }
+
+    /// The one request that a command is to work on.
+    pub fn request<'a>(&self, project: &'a Project) -> Result<&'a Request> {
+        project.select(self.options.toolchain.as_deref())
+    }
+
+    pub fn lock(&self, project: &Project) -> Result<Lock> {
+        project
+            .lock(self.fetcher(), if self.options.locked { LockPolicy::Locked } else { LockPolicy::Refresh })
+    }
+
+    pub fn installer<'a>(&'a self, request: &'a Request, lock: &'a Lock) -> Result<Installer<'a>> {
+        let mut installer = project::installer(self.fetcher(), request, lock)?;
+        installer
+            .plan
+            .verdict
+            .fixes
+            .retain(|fix| !self.options.without_fix.iter().any(|name| name == fix.name));
+        Ok(installer)
+    }
+
+    /// The project's toolchain, locked and installed first if need be.
+    pub fn toolchain(&self) -> Result<Toolchain> {
+        let project = self.project()?;
+        let request = self.request(&project)?;
+        self.installer(request, &self.lock(&project)?)?.into_store()
+    }
+}

@@ -1,0 +1,25 @@
+//! `cuclang lock`
+
+use super::Context;
+use crate::error::{Error, Result};
+use crate::project::LockPolicy;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Move every pin to the newest version that the manifest allows
+    #[arg(long, conflicts_with = "check")]
+    update: bool,
+    /// Only check that the lock matches the manifest
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let policy = match (args.update, args.check || context.options.locked) {
+        (true, true) => return Err(Error::bad_request("--update changes the lock, which --locked forbids")),
+        (true, false) => LockPolicy::Update,
+        (false, true) => LockPolicy::Locked,
+        (false, false) => LockPolicy::Refresh,
+    };
+    context.project()?.lock(context.fetcher(), policy).map(drop)
+}

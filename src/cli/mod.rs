@@ -1,0 +1,99 @@
+//! The command line: one file for each command.
+
+mod check;
+mod context;
+mod doctor;
+mod env;
+mod init;
+mod install;
+mod lock;
+mod mirror;
+mod prefix;
+mod run;
+mod smoke;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::report;
+use context::{Context, Options};
+
+const ENVIRONMENT_HELP: &str = "\
+Environment:
+  CUCLANG_HOME    Where the store and caches live [default: ~/.local/share/cuclang]
+  CUCLANG_MIRROR  An http://, https:// or file:// address to fetch everything from";
+
+/// clang as a CUDA compiler: pinned, verified and working
+#[derive(Parser)]
+#[command(version, after_help = ENVIRONMENT_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a commented cuclang.toml
+    Init(init::Args),
+    /// Say whether a combination works, with no download
+    Check(check::Args),
+    /// Resolve the manifest into cuclang.lock
+    Lock(lock::Args),
+    /// Fetch, verify and unpack the toolchain
+    Install(install::Args),
+    /// Compile kernels, run them on the GPU and check their results
+    Smoke(smoke::Args),
+    /// Run a command in the toolchain
+    Run(run::Args),
+    /// Print the toolchain's environment
+    Env(env::Args),
+    /// Print the toolchain's root folder
+    Prefix,
+    /// Look at this machine, and say what to do about each problem
+    Doctor(doctor::Args),
+    /// Write the locked archives as a static mirror
+    Mirror(mirror::Args),
+}
+
+pub fn main() -> ExitCode {
+    dispatch(Cli::parse()).unwrap_or_else(|error| {
+        report::error(&error);
+        error.exit_status().into()
+    })
+}
+
+fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
+    let context = &Context::new(options)?;
+    match command {
+        Command::Init(args) => init::run(context, args)?,
+        Command::Check(args) => check::run(context, args)?,
+        Command::Lock(args) => lock::run(context, &args)?,
+        Command::Install(args) => install::run(context, args)?,
+        Command::Smoke(args) => smoke::run(context, &args)?,
+        Command::Run(args) => return run::run(context, &args),
+        Command::Env(args) => env::run(context, &args)?,
+        Command::Prefix => prefix::run(context)?,
+        Command::Doctor(args) => doctor::run(context, &args)?,
+        Command::Mirror(args) => mirror::run(context, &args)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a result to standard output. A reader that has gone away, like `head`, is no error.
+fn print(text: impl Display) -> Result<()> {
+    match write!(anstream::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn print_json(value: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value).map_err(io::Error::from)? + "\n")
+}

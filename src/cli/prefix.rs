@@ -1,0 +1,8 @@
+//! `cuclang prefix`
+
+use super::{Context, print};
+use crate::error::Result;
+
+pub fn run(context: &Context) -> Result<()> {
+    print(format_args!("{}\n", context.toolchain()?.root.display()))
+}

@@ -1,0 +1,242 @@
+//! What must be mended for clang, CUDA and libstdc++ to work together, and when.
+//!
+//! A range that is open upwards also covers releases newer than the tables.
+
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+use super::Combination;
+use super::tables::ONWARDS;
+use crate::version::Series;
+
+#[derive(Debug, Serialize)]
+pub struct Fix {
+    pub name: &'static str,
+    pub reason: &'static str,
+    /// The program in `tests/cases` that fails without it.
+    pub probe: &'static str,
+    #[serde(skip)]
+    when: When,
+    #[serde(skip)]
+    pub actions: &'static [Action],
+}
+
+#[derive(Debug)]
+struct When {
+    llvm: RangeInclusive<u32>,
+    cuda: RangeInclusive<Series>,
+    libstdcxx: RangeInclusive<u32>,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    /// Source that every CUDA compile sees before clang's own forced header.
+    Before(&'static str),
+    /// Source that every CUDA compile sees after it.
+    After(&'static str),
+    /// A header that is found only when the toolkit has none of that name.
+    Fallback { name: &'static str, text: &'static str },
+    /// Of these headers, the toolchain gets edited copies of those that it has.
+    Patch { paths: &'static [&'static str], old: &'static str, new: &'static str },
+    /// A flag for every compile.
+    Flag(&'static str),
+    /// Emit the PTX version of this CUDA release, which clang can write but does not choose.
+    RaisePtx(Series),
+    /// Put the launcher in front of `fatbinary`.
+    AdaptFatbinary,
+}
+
+const LATER: u32 = u32::MAX;
+const ALWAYS: When = When { llvm: 0..=LATER, cuda: (0, 0)..=ONWARDS, libstdcxx: 0..=LATER };
+
+macro_rules! overlay {
+    ($name:literal) => {
+        include_str!(concat!("overlay/", $name, ".h"))
+    };
+}
+
+macro_rules! placement_delete {
+    () => {
+        "__device__ inline void operator delete(void *, void *) CUDA_NOEXCEPT {}\n\
+         __device__ inline void operator delete[](void *, void *) CUDA_NOEXCEPT {}\n"
+    };
+}
+
+pub const FIXES: &[Fix] = &[
+    Fix {
+        name: "embed-ptx",
+        reason: "clang embeds no PTX, so programs would not run on newer GPUs",
+        probe: "ptx_embedded",
+        when: When { llvm: 20..=LATER, ..ALWAYS },
+        actions: &[Action::Flag("--cuda-include-ptx=all")],
+    },
+    Fix {
+        name: "float128",
+        reason: "libstdc++ uses __float128, which clang 18 rejects in device code",
+        probe: "gnu_float128",
+        when: When { llvm: 18..=18, ..ALWAYS },
+        actions: &[Action::Before("#undef __FLOAT128__\n#undef __SIZEOF_FLOAT128__\n")],
+    },
+    Fix {
+        name: "texture-header",
+        reason: "clang includes texture_fetch_functions.h, which CUDA 13 removed",
+        probe: "empty_unit",
+        when: When { llvm: 18..=21, cuda: (13, 0)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::Fallback { name: "texture_fetch_functions.h", text: "" }],
+    },
+    Fix {
+        name: "curand-header",
+        reason: "clang includes a cuRAND header, and the channel may have no cuRAND for this CUDA",
+        probe: "empty_unit",
+        when: When { cuda: (12, 0)..=(12, 0), ..ALWAYS },
+        actions: &[Action::Fallback { name: "curand_mtgp32_kernel.h", text: "" }],
+    },
+    Fix {
+        name: "fatbinary-options",
+        reason: "clang calls fatbinary with --image, which CUDA 12.9 deprecates and 13 rejects",
+        probe: "a_plain",
+        when: When { llvm: 18..=21, cuda: (12, 9)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::AdaptFatbinary],
+    },
+    Fix {
+        name: "rsqrt-specifier",
+        reason: "CUDA's math definitions use a macro from a header that clang skips",
+        probe: "empty_unit",
+        when: When { llvm: 18..=22, cuda: (13, 2)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::Before("#define _NV_RSQRT_SPECIFIER\n")],
+    },
+    Fix {
+        name: "cccl-path",
+        reason: "CUDA 13 moved Thrust, CUB and libcu++ to a folder that clang does not search",
+        probe: "c_cub",
+        when: When { cuda: (13, 0)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::Flag("-idirafter <CFGDIR>/../include/cccl")],
+    },
+    Fix {
+        name: "deduction-guides",
+        reason: "libcu++ marks deduction guides __host__, which clang rejects",
+        probe: "cccl_string_view",
+        when: When { llvm: 22..=LATER, cuda: (13, 2)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: &["include/cccl/cuda/std/string_view"],
+            old: "_CCCL_HOST basic_string_view(",
+            new: "_CCCL_HOST_DEVICE basic_string_view(",
+        }],
+    },
+    Fix {
+        name: "pack-indexing",
+        reason: "libcu++ uses pack indexing, which clang 19 has only in part",
+        probe: "cccl_pack_indexing",
+        when: When { llvm: 19..=19, cuda: (12, 8)..=(12, 9), ..ALWAYS },
+        actions: &[Action::Before(overlay!("pack_indexing"))],
+    },
+    Fix {
+        name: "ptx-9",
+        reason: "clang 22 accepts sm_88 and sm_110, then picks a PTX version too old for them",
+        probe: "arch_sm_110",
+        when: When { llvm: 22..=22, cuda: (13, 0)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::RaisePtx((13, 0))],
+    },
+    Fix {
+        name: "placement-new",
+        reason: "nvcc declares placement new in every file; clang needs <new>",
+        probe: "placement_new",
+        when: ALWAYS,
+        actions: &[Action::After("#include <new>\n")],
+    },
+    Fix {
+        name: "placement-delete",
+        reason: "in C++26, libstdc++'s constexpr placement delete clashes with clang's device one",
+        probe: "cxx26_new",
+        when: When { llvm: 20..=LATER, libstdcxx: 16..=LATER, ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: &["lib/clang/{llvm}/include/cuda_wrappers/new"],
+            old: concat!("#endif\n", placement_delete!()),
+            new: concat!(placement_delete!(), "#endif\n"),
+        }],
+    },
+    Fix {
+        name: "barrier-comma",
+        reason: "an asm statement in <cuda/barrier> lacks a comma, which only nvcc forgives",
+        probe: "cuda_barrier",
+        when: When { cuda: (12, 1)..=(12, 5), ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: &["include/cuda/std/barrier", "include/cuda/std/detail/libcxx/include/__cuda/barrier.h"],
+            old: "(__token)\n                            \"r\"",
+            new: "(__token),\n                            \"r\"",
+        }],
+    },
+    Fix {
+        name: "redux-operands",
+        reason: "every __reduce_*_sync passes its mask and value in the wrong order",
+        probe: "redux_family",
+        when: When { llvm: 18..=19, ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: &["lib/clang/{llvm}/include/__clang_cuda_intrinsics.h"],
+            old: "(__mask, __value);\n}",
+            new: "(__value, __mask);\n}",
+        }],
+    },
+    Fix {
+        name: "std-min",
+        reason: "in device code, std::min of two equal values returns the second",
+        probe: "std_min",
+        when: When { llvm: 18..=18, ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: &["lib/clang/{llvm}/include/cuda_wrappers/algorithm"],
+            old: "return __a < __b ? __a : __b;",
+            new: "return __b < __a ? __b : __a;",
+        }],
+    },
+    Fix {
+        name: "cache-hints",
+        reason: "clang lacks most cache-hint loads and stores, and may reuse a stale value for those it has",
+        probe: "cache_hint_family",
+        when: When { llvm: 18..=22, ..ALWAYS },
+        actions: &[Action::Before(overlay!("cache_hints_hide")), Action::After(overlay!("cache_hints"))],
+    },
+    Fix {
+        name: "library-checks",
+        reason: "libstdc++'s checks call host functions, so standard containers fail in kernels",
+        probe: "std_containers",
+        when: ALWAYS,
+        actions: &[Action::Before(overlay!("library_checks"))],
+    },
+    Fix {
+        name: "math-builtins",
+        reason: "math builtins become calls to a libm that the GPU does not have",
+        probe: "math_builtins",
+        when: ALWAYS,
+        actions: &[Action::Before(overlay!("math_builtins"))],
+    },
+    Fix {
+        name: "cluster-groups",
+        reason: "cooperative groups offers clusters only to compilers that say they have them",
+        probe: "cluster_group",
+        when: When { llvm: 18..=22, ..ALWAYS },
+        actions: &[Action::After("#define _CG_CLUSTER_INTRINSICS_AVAILABLE 1\n")],
+    },
+    Fix {
+        name: "refuse-managed",
+        reason: "clang ignores __managed__, so host and device would each see a variable of their own",
+        probe: "managed_device_var",
+        when: ALWAYS,
+        actions: &[Action::After(overlay!("managed"))],
+    },
+];
+
+impl Fix {
+    pub(super) fn applies_to(&self, combination: &Combination) -> bool {
+        self.when.llvm.contains(&combination.llvm)
+            && self.when.cuda.contains(&combination.cuda)
+            && self.when.libstdcxx.contains(&combination.libstdcxx())
+    }
+
+    pub(super) fn raises_ptx_to(&self) -> Option<Series> {
+        self.actions.iter().find_map(|action| match action {
+            Action::RaisePtx(series) => Some(*series),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! Looks at this machine, and says what to do about each problem.
+
+use std::env;
+use std::fmt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use indicatif::HumanBytes;
+use rustix::fs::{Access, access, statvfs};
+use rustix::thread::{UnshareFlags, unshare_unsafe};
+use serde::Serialize;
+
+use crate::archive::Contents;
+use crate::compat::{Combination, Needs};
+use crate::error::Error;
+use crate::gpu::{Driver, Gpus, Problem};
+use crate::manifest::Request;
+use crate::report::{BAD, DOUBTFUL, GOOD};
+use crate::store::{Shelf, Store};
+
+/// The default toolchain, with its archives while they are unpacked.
+const ROOM_FOR_A_TOOLCHAIN: u64 = 800 << 20;
+
+#[derive(Serialize)]
+pub struct Finding {
+    subject: &'static str,
+    pub level: Level,
+    message: String,
+    remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok,
+    /// Some feature is unavailable, but toolchains install and compile.
+    Note,
+    Problem,
+}
+
+pub fn examine(store: &Store, requests: &[&Request]) -> Vec<Finding> {
+    // Before the driver starts its threads, since this forks.
+    let namespaces = user_namespaces();
+    let gpus = Gpus::find();
+    let mut findings = vec![driver(&gpus)];
+    let cards = gpus.driver().into_iter().flat_map(|driver| &driver.gpus);
+    findings.extend(cards.map(|gpu| Finding::ok("GPU", format!("{} ({})", gpu.name, gpu.arch))));
+    findings.extend(requests.iter().map(|request| fit(request, gpus.driver())));
+    findings.extend(stubs_on_path());
+    findings.extend([namespaces, store_health(store), free_disk(store)]);
+    findings
+}
+
+fn driver(gpus: &Gpus) -> Finding {
+    match gpus {
+        Gpus::Ready(driver) => Finding::ok(
+            "driver",
+            format!("{}, at {} ({})", driver.describe(), driver.path.display(), driver.platform()),
+        ),
+        Gpus::Absent(Problem::NoLibrary) => {
+            let absent = Error::new("no GPU and no driver: programs compile here, but do not run").hint(
+                "to run them elsewhere, use `cuclang smoke --emit DIR`; in a container, pass --gpus all",
+            );
+            Finding::of("driver", Level::Note, &absent)
+        }
+        Gpus::Absent(problem) => Finding::of("driver", Level::Note, &problem.explain()),
+        Gpus::Unusable(problem) => Finding::of("driver", Level::Problem, &problem.explain()),
+    }
+}
+
+/// Whether one toolchain of the manifest builds programs that run here.
+fn fit(request: &Request, driver: Option<&Driver>) -> Finding {
+    let (name, asked) = (request.name(), Combination::of(request));
+    let verdict = match asked.check() {
+        Ok(verdict) => verdict,
+        Err(refusal) => return Finding::of("manifest", Level::Problem, &refusal),
+    };
+    let Some(driver) = driver else {
+        return Finding::ok("manifest", format!("nothing rules out {name}"));
+    };
+    let needs = Needs { cuda: &asked.cuda.into(), archs: &asked.archs, ptx_of: &verdict.ptx_of };
+    if let Some(obstacle) = driver.gpus.iter().find_map(|gpu| needs.obstacle(driver, gpu)) {
+        return Finding::of("manifest", Level::Problem, &obstacle.context(name));
+    }
+    match driver.gpus.iter().find(|gpu| !asked.archs.iter().any(|arch| arch.runs_on(gpu.arch))) {
+        None => Finding::ok("manifest", format!("{name} suits this driver and every GPU")),
+        Some(gpu) => {
+            let slow = Error::new(format!(
+                "{name} has only PTX for the {}: programs start slowly, and -fgpu-rdc ones not at all",
+                gpu.name
+            ))
+            .hint(format!("add \"{}\" to cuda.archs", gpu.arch));
+            Finding::of("manifest", Level::Note, &slow)
+        }
+    }
+}
+
+/// Programs load the name that ends in `.1`, but some libraries try the bare name first.
+fn stubs_on_path() -> Vec<Finding> {
+    let is_stub = |file: &Path| {
+        file.canonicalize().is_ok_and(|real| real.parent().is_some_and(|dir| dir.ends_with("stubs")))
+    };
+    let path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let stubs = env::split_paths(&path).filter_map(|dir| {
+        ["libcuda.so.1", "libcuda.so"].map(|name| dir.join(name)).into_iter().find(|file| is_stub(file))
+    });
+    let finding = |stub: std::path::PathBuf| {
+        let error = Error::new(format!("{} is a stub, and hides the driver from programs", stub.display()))
+            .hint("the stub is only for linking: take its folder out of LD_LIBRARY_PATH");
+        Finding::of("loader", Level::Problem, &error)
+    };
+    stubs.map(finding).collect()
+}
+
+fn user_namespaces() -> Finding {
+    let mut probe = Command::new("/proc/self/exe");
+    // SAFETY: unshare is a bare system call, and a new user namespace leaves descriptors alone.
+    unsafe { probe.pre_exec(|| Ok(unshare_unsafe(UnshareFlags::NEWUSER | UnshareFlags::NEWNS)?)) };
+    let is_restricted = std::fs::read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+        .is_ok_and(|value| value.starts_with(b"1"));
+    let forbidden = match probe.arg("--version").stdout(Stdio::null()).status() {
+        Ok(_) if !is_restricted => return Finding::ok("namespaces", "user namespaces are allowed".into()),
+        Ok(_) => Error::new(
+            "AppArmor restricts user namespaces, which sandboxes and rootless containers need",
+        )
+        .hint("give the program an AppArmor profile, or set kernel.apparmor_restrict_unprivileged_userns=0"),
+        Err(error) => Error::new(format!(
+            "user namespaces, which sandboxes and rootless containers need, are forbidden: {error}"
+        ))
+        .hint("raise user.max_user_namespaces; in a container, use a seccomp profile that allows unshare"),
+    };
+    Finding::of("namespaces", Level::Note, &forbidden)
+}
+
+fn store_health(store: &Store) -> Finding {
+    let root = store.root().display();
+    if access(nearest_existing(store), Access::WRITE_OK).is_err() {
+        let error =
+            Error::new(format!("{root} cannot be written")).hint("set CUCLANG_HOME to a folder of your own");
+        return Finding::of("store", Level::Problem, &error);
+    }
+    let unpacked = store.entries(Shelf::Unpacked);
+    match unpacked.iter().find(|dir| !Contents::is_whole(dir)) {
+        None => {
+            let toolchains = store.entries(Shelf::Toolchains).len();
+            Finding::ok(
+                "store",
+                format!("{root} is whole (toolchains: {toolchains}, archives: {})", unpacked.len()),
+            )
+        }
+        Some(dir) => {
+            let error = Error::new(format!("files in {} are missing or have changed size", dir.display()))
+                .hint(format!(
+                    "delete that folder and {}, then run `cuclang install`",
+                    store.shelf(Shelf::Toolchains).display()
+                ));
+            Finding::of("store", Level::Problem, &error)
+        }
+    }
+}
+
+fn free_disk(store: &Store) -> Finding {
+    match statvfs(nearest_existing(store)).map(|disk| disk.f_bavail * disk.f_frsize) {
+        Ok(free) if free >= ROOM_FOR_A_TOOLCHAIN => Finding::ok("disk", format!("{} free", HumanBytes(free))),
+        Ok(free) => {
+            let error = Error::new(format!(
+                "{} free, and a toolchain needs {}",
+                HumanBytes(free),
+                HumanBytes(ROOM_FOR_A_TOOLCHAIN)
+            ))
+            .hint("free some space, or set CUCLANG_HOME to a folder on a larger disk");
+            Finding::of("disk", Level::Problem, &error)
+        }
+        Err(error) => Finding::of("disk", Level::Problem, &std::io::Error::from(error).into()),
+    }
+}
+
+fn nearest_existing(store: &Store) -> &Path {
+    store.root().ancestors().find(|dir| dir.exists()).expect("the root folder exists")
+}
+
+impl Finding {
+    fn ok(subject: &'static str, message: String) -> Self {
+        Self { subject, level: Level::Ok, message, remedy: None }
+    }
+
+    fn of(subject: &'static str, level: Level, error: &Error) -> Self {
+        Self { subject, level, message: error.chain(), remedy: error.advice().map(str::to_owned) }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (style, word) = match self.level {
+            Level::Ok => (GOOD, "ok"),
+            Level::Note => (DOUBTFUL, "note"),
+            Level::Problem => (BAD, "problem"),
+        };
+        writeln!(f, "{style}{word:8}{style:#}{:12}{}", self.subject, self.message)?;
+        self.remedy.iter().try_for_each(|remedy| writeln!(f, "{:20}help: {remedy}", ""))
+    }
+}

@@ -1,0 +1,45 @@
+//! The program that stands at `bin/clang` in every toolchain.
+//!
+//! Clang's configuration files hold every flag that suits all command lines. The launcher adds
+//! those that depend on the command line, and then runs the real program.
+//!
+//! `build.rs` compiles this module alone into a small static program, so it may use nothing but
+//! the standard library and `super::` paths.
+
+mod clang;
+mod command_line;
+mod fatbinary;
+mod missing_header;
+mod settings;
+
+use std::env;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+pub use settings::{Offload, Settings};
+
+pub const REAL_CLANG: &str = "bin/clang.real";
+pub const REAL_FATBINARY: &str = "bin/fatbinary.real";
+pub const SETTINGS: &str = "share/cuclang/launcher.conf";
+pub const LINK_SCRIPT: &str = "share/cuclang/link.ld";
+
+pub fn main() -> ExitCode {
+    let mut arguments = env::args_os();
+    let called_as = PathBuf::from(arguments.next().unwrap_or_default());
+    let name = called_as.file_name().unwrap_or_default().to_string_lossy();
+    launch(&name, arguments.collect()).unwrap_or_else(|error| {
+        eprintln!("{name}: error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn launch(name: &str, arguments: Vec<OsString>) -> io::Result<ExitCode> {
+    let program = env::current_exe()?;
+    let root = program.ancestors().nth(2).unwrap_or(Path::new("/"));
+    match name {
+        "fatbinary" => Err(fatbinary::exec(root, arguments)),
+        _ => clang::run(root, name, arguments),
+    }
+}

@@ -1,0 +1,54 @@
+//! clang as a CUDA compiler: pinned, verified and working.
+//!
+//! The modules stand in dependency order: each may use only those of the groups above it.
+//! `docs/architecture.md` describes the flow, and `tests/it/layering.rs` enforces the order.
+
+// Vocabulary
+mod arch;
+mod digest;
+mod error;
+pub mod launcher;
+mod parallel;
+mod platform;
+mod rel_path;
+mod report;
+mod version;
+
+// Knowledge and machinery
+mod archive;
+mod catalog;
+mod gpu;
+mod net;
+mod store;
+
+// What the user asks for
+mod manifest;
+
+// Whether it can work, and from which archives
+mod compat;
+mod lock;
+
+// Which of their files are kept
+mod recipe;
+
+// Choosing archives, and getting them
+mod fetch;
+mod resolve;
+
+// The toolchain as a list of files
+mod tree;
+
+// The toolchain on disk
+mod toolchain;
+
+// Proof
+mod smoke;
+
+// A manifest, its lock and the store, together
+mod project;
+
+// Diagnosis
+mod doctor;
+
+// The command line
+pub mod cli;

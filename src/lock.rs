@@ -1,0 +1,224 @@
+//! `cuclang.lock`: the exact archives of every toolchain, with no host name or local path.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::manifest::Request;
+use crate::platform::Platform;
+use crate::rel_path::RelPath;
+use crate::version::Version;
+
+const FORMAT: u32 = 1;
+const HEADER: &str = "# Written by `cuclang lock`. Commit this file; do not edit it.\n";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Lock {
+    pub toolchains: Vec<Locked>,
+}
+
+/// One toolchain for one platform. On disk its archives are only named, since entries share them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Locked<A = Archive> {
+    pub name: String,
+    pub platform: Platform,
+    /// What the manifest asked for. The entry is stale once this differs.
+    pub request: Vec<String>,
+    pub llvm: Version,
+    pub cuda: Version,
+    pub archives: Vec<A>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Archive {
+    pub name: RelPath,
+    pub version: String,
+    pub source: Source,
+    /// The path below the source's address.
+    pub file: RelPath,
+    pub size: u64,
+    pub sha256: Digest,
+    pub license: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    CondaForge,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    version: u32,
+    toolchain: Vec<Locked<RelPath>>,
+    archive: BTreeSet<Archive>,
+}
+
+impl Lock {
+    /// Reads a lock. One that does not exist yet is empty.
+    pub fn read(path: &Path) -> Result<Self> {
+        match fs_err::read_to_string(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            text => Self::parse(path, &text?),
+        }
+    }
+
+    /// Replaces the file in one step, so that no reader sees half of it.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let dir = path.parent().expect("a lock lies beside its manifest");
+        let mut file =
+            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
+        file.write_all(self.render().as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(path).map_err(io::Error::from)?;
+        Ok(())
+    }
+
+    /// The entry that answers `request`, unless it is missing or stale.
+    pub fn entry(&self, request: &Request, platform: Platform) -> Option<&Locked> {
+        let terms = terms(request);
+        self.toolchains.iter().find(|locked| locked.platform == platform && locked.request == terms)
+    }
+
+    /// The entry whose pins best suit a request that has changed.
+    pub fn closest(&self, request: &Request, platform: Platform) -> Option<&Locked> {
+        let terms = terms(request);
+        let shared = |locked: &&Locked| locked.request.iter().filter(|term| terms.contains(term)).count();
+        self.toolchains.iter().filter(|locked| locked.platform == platform).max_by_key(shared)
+    }
+
+    /// Every archive, once.
+    pub fn archives(&self) -> BTreeSet<&Archive> {
+        self.toolchains.iter().flat_map(|locked| &locked.archives).collect()
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Format {
+            version: u32,
+        }
+        let damaged = |cause: &str| {
+            Error::new(format!("{} is damaged", path.display()))
+                .because(cause)
+                .hint("restore it from version control, or run `cuclang lock --update` to write it anew")
+        };
+        let newer = |version: u32| {
+            Error::new(format!("{} has format {version}; this cuclang reads format {FORMAT}", path.display()))
+                .hint("upgrade cuclang")
+        };
+        let stored: Stored = toml::from_str(text).map_err(|error| match toml::from_str(text) {
+            Ok(Format { version }) if version != FORMAT => newer(version),
+            _ => damaged(error.message()).at(path, text, error.span().unwrap_or_default()),
+        })?;
+        if stored.version != FORMAT {
+            return Err(newer(stored.version));
+        }
+        let by_file: BTreeMap<_, _> = stored.archive.iter().map(|archive| (&archive.file, archive)).collect();
+        let look_up = |file: &RelPath| match by_file.get(file) {
+            Some(&archive) => Ok(archive.clone()),
+            None => Err(damaged(&format!("it has no [[archive]] for {file}"))),
+        };
+        let toolchains = stored.toolchain.iter().map(|locked| {
+            Ok(locked.with_archives(locked.archives.iter().map(look_up).collect::<Result<_>>()?))
+        });
+        Ok(Self { toolchains: toolchains.collect::<Result<_>>()? })
+    }
+
+    fn render(&self) -> String {
+        let by_name = |locked: &Locked| {
+            locked.with_archives(locked.archives.iter().map(|archive| archive.file.clone()).collect())
+        };
+        let stored = Stored {
+            version: FORMAT,
+            toolchain: self.toolchains.iter().map(by_name).collect(),
+            archive: self.archives().into_iter().cloned().collect(),
+        };
+        HEADER.to_owned() + &toml::to_string_pretty(&stored).expect("a lock is plain data")
+    }
+}
+
+impl<A> Locked<A> {
+    fn with_archives<B>(&self, archives: Vec<B>) -> Locked<B> {
+        Locked {
+            name: self.name.clone(),
+            platform: self.platform,
+            request: self.request.clone(),
+            llvm: self.llvm.clone(),
+            cuda: self.cuda.clone(),
+            archives,
+        }
+    }
+}
+
+impl Locked {
+    pub fn archive(&self, name: &str) -> Option<&Archive> {
+        self.archives.iter().find(|archive| &*archive.name == name)
+    }
+
+    /// The version of the C++ library that programs are built with.
+    pub fn libstdcxx(&self) -> Option<Version> {
+        self.archive(&format!("libstdcxx-devel_{}", self.platform))?.version.parse().ok()
+    }
+
+    pub fn download_size(&self) -> u64 {
+        self.archives.iter().map(|archive| archive.size).sum()
+    }
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::CondaForge => "conda-forge",
+        }
+    }
+}
+
+/// The parts of a request that decide its archives. Architectures do not.
+pub fn terms(request: &Request) -> Vec<String> {
+    let mut terms = vec![
+        format!("llvm {}", request.llvm),
+        format!("cuda {}", request.cuda),
+        format!("glibc {}", request.glibc),
+    ];
+    terms.extend(request.libstdcxx.iter().map(|version| format!("libstdcxx {version}")));
+    terms.extend(request.tools.iter().map(|tool| format!("tool {}", tool.name)));
+    terms.extend(request.libraries.iter().map(|library| format!("library {}", library.name)));
+    terms.extend(request.packages.iter().map(|(name, constraint)| format!("package {name} {constraint}")));
+    terms
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    prop_compose! {
+        fn archive()(name in "[a-z]{12}", version in ".*", size in 0..1u64 << 40, sha256: [u8; 32], license: Option<String>) -> Archive {
+            let file = format!("noarch/{name}.conda").parse().unwrap();
+            Archive { name: name.parse().unwrap(), version, source: Source::CondaForge, file, size, sha256: Digest(sha256), license }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_lock_reads_back(name: String, archives in prop::collection::vec(archive(), 0..6)) {
+            let request = terms(&Request::default());
+            let locked = Locked { name, platform: Platform::Linux64, request, llvm: 22.into(), cuda: (12, 9).into(), archives };
+            let lock = Lock { toolchains: vec![locked.clone(), locked] };
+            prop_assert_eq!(Lock::parse(Path::new("cuclang.lock"), &lock.render()).unwrap(), lock);
+        }
+    }
+}

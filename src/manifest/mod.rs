@@ -1,0 +1,106 @@
+//! `cuclang.toml`: what the user asks for.
+
+mod document;
+mod parse;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use crate::arch::Arch;
+use crate::catalog::Component;
+use crate::error::{Error, Result, suggest};
+use crate::platform::Platform;
+use crate::version::{Series, Version};
+
+pub use parse::cuda_version;
+
+pub const FILE_NAME: &str = "cuclang.toml";
+pub const DEFAULT_LLVM: u32 = 22;
+pub const DEFAULT_CUDA: Series = (12, 9);
+pub const DEFAULT_ARCH: Arch = Arch::forward(80);
+const DEFAULT_GLIBC: Series = (2, 28);
+
+#[derive(Debug, PartialEq)]
+pub struct Manifest {
+    /// One request, or one for each entry of the matrix.
+    pub requests: Vec<Request>,
+    /// The entry that `[llvm]` and `[cuda]` name, which is used when no other is chosen.
+    default: Option<String>,
+    pub platforms: BTreeSet<Platform>,
+}
+
+/// One toolchain, as asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub llvm: Version,
+    pub cuda: Version,
+    pub archs: BTreeSet<Arch>,
+    pub tools: BTreeSet<&'static Component>,
+    pub libraries: BTreeSet<&'static Component>,
+    pub glibc: Version,
+    pub libstdcxx: Option<Version>,
+    /// Further packages of the channel, each with its version constraint.
+    pub packages: BTreeMap<String, String>,
+}
+
+impl Manifest {
+    /// The nearest manifest in `start` or above it.
+    pub fn find(start: &Path) -> Option<PathBuf> {
+        start.ancestors().map(|dir| dir.join(FILE_NAME)).find(|path| path.is_file())
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = fs_err::read_to_string(path).map_err(|error| {
+            Error::bad_request("could not read the manifest")
+                .because(error)
+                .hint("a manifest is a UTF-8 text file; `cuclang init` writes one")
+        })?;
+        parse::manifest(path, &text)
+    }
+
+    /// The request that `--toolchain` names, or else the only or default one.
+    pub fn select(&self, name: Option<&str>) -> Result<&Request> {
+        let names = self.requests.iter().map(Request::name).collect_vec();
+        let Some(name) = name.or(self.default.as_deref()) else {
+            return Err(Error::bad_request("the manifest has several toolchains")
+                .hint(format!("pick one with --toolchain: {}", names.join(", "))));
+        };
+        self.requests.iter().find(|request| request.name() == name).ok_or_else(|| {
+            Error::bad_request(format!("the manifest has no toolchain `{name}`"))
+                .hint(suggest(name, names.iter().map(String::as_str)))
+        })
+    }
+}
+
+impl Request {
+    pub fn name(&self) -> String {
+        format!("llvm{}-cuda{}", self.llvm, self.cuda)
+    }
+
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool.name == name)
+    }
+
+    /// A commented manifest with this request's versions and architectures.
+    pub fn starter_manifest(&self) -> String {
+        let archs = self.archs.iter().map(|arch| format!("\"{arch}\"")).join(", ");
+        format!(include_str!("starter.toml"), llvm = self.llvm, cuda = self.cuda, archs = archs)
+    }
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            llvm: DEFAULT_LLVM.into(),
+            cuda: DEFAULT_CUDA.into(),
+            archs: [DEFAULT_ARCH].into(),
+            tools: BTreeSet::new(),
+            libraries: BTreeSet::new(),
+            glibc: DEFAULT_GLIBC.into(),
+            libstdcxx: None,
+            packages: BTreeMap::new(),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The manifest's schema.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use itertools::{Itertools, iproduct};
+use rattler_conda_types::{MatchSpec, PackageName, ParseStrictness};
+
+use super::document::{Document, Node};
+use super::{Manifest, Request};
+use crate::arch::Arch;
+use crate::catalog;
+use crate::error::{Error, Result};
+use crate::platform::Platform;
+use crate::version::Version;
+
+pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
+    let document = Document { path, text };
+    let root = document.parse()?;
+    let [llvm, cuda, host, packages, matrix] =
+        document.node(&root).fields(["llvm", "cuda", "host", "packages", "matrix"])?;
+    let [llvm_version, tools] = llvm.fields(["version", "tools"])?;
+    let [cuda_release, archs, libraries] = cuda.fields(["version", "archs", "libraries"])?;
+    let [glibc, libstdcxx, platforms] = host.fields(["glibc", "libstdcxx", "platforms"])?;
+    let [llvm_axis, cuda_axis] = matrix.fields(["llvm", "cuda"])?;
+
+    let defaults = Request::default();
+    let shared = Request {
+        archs: or_default(archs, archs.list(Arch::parse_list)?.into_iter().flatten(), defaults.archs)?,
+        tools: tools.list(catalog::tool)?.into_iter().collect(),
+        libraries: libraries.list(catalog::library)?.into_iter().collect(),
+        glibc: glibc.scalar(str::parse)?.unwrap_or(defaults.glibc),
+        libstdcxx: libstdcxx.scalar(str::parse)?,
+        packages: package_constraints(packages)?,
+        ..defaults
+    };
+    let llvm = Axis::read("llvm", llvm, llvm_version, llvm_axis, str::parse)?;
+    let cuda = Axis::read("cuda", cuda, cuda_release, cuda_axis, cuda_version)?;
+    let request = |(llvm, cuda): (&Version, &Version)| Request {
+        llvm: llvm.clone(),
+        cuda: cuda.clone(),
+        ..shared.clone()
+    };
+    Ok(Manifest {
+        requests: iproduct!(&llvm.versions, &cuda.versions).map(request).collect(),
+        default: llvm.default().zip(cuda.default()).map(|pair| request(pair).name()),
+        platforms: or_default(platforms, platforms.list(str::parse)?, [Platform::Linux64].into())?,
+    })
+}
+
+pub fn cuda_version(text: &str) -> Result<Version> {
+    let version: Version = text.parse()?;
+    if version.precision() > 2 {
+        let series = Version::from(version.series());
+        return Err(Error::bad_request(format!("CUDA {version} names a patch release"))
+            .hint(format!("write \"{series}\": the lock then pins the exact build of every component")));
+    }
+    Ok(version)
+}
+
+/// The versions of LLVM or of CUDA: that of its own table, and those of the matrix.
+struct Axis {
+    stated: Option<Version>,
+    versions: BTreeSet<Version>,
+}
+
+impl Axis {
+    fn read(
+        name: &str,
+        table: Node,
+        version: Node,
+        matrix: Node,
+        parse: fn(&str) -> Result<Version>,
+    ) -> Result<Self> {
+        let stated = version.scalar(parse)?;
+        let versions: BTreeSet<_> = matrix.list(parse)?.into_iter().chain(stated.clone()).collect();
+        if versions.is_empty() {
+            let missing = Error::bad_request(format!("the manifest gives no {name} version"))
+                .hint(format!("add `version = \"...\"` under [{name}]"));
+            return Err(table.locate(missing));
+        }
+        Ok(Self { stated, versions })
+    }
+
+    fn default(&self) -> Option<&Version> {
+        self.stated.as_ref().or(self.versions.iter().exactly_one().ok())
+    }
+}
+
+/// A list that may be left out, but not left empty.
+fn or_default<T: Ord>(
+    node: Node,
+    items: impl IntoIterator<Item = T>,
+    default: BTreeSet<T>,
+) -> Result<BTreeSet<T>> {
+    let items: BTreeSet<T> = items.into_iter().collect();
+    match (items.is_empty(), node.is_present()) {
+        (false, _) => Ok(items),
+        (true, false) => Ok(default),
+        (true, true) => Err(node.locate(
+            Error::bad_request("this list is empty")
+                .hint("add an entry, or remove the line to get the default"),
+        )),
+    }
+}
+
+fn package_constraints(table: Node) -> Result<BTreeMap<String, String>> {
+    let mut packages = BTreeMap::new();
+    for (name, node) in table.entries()? {
+        let name = name.trim().to_lowercase();
+        let constraint = node.scalar(|text| package_constraint(&name, text))?;
+        packages.extend(constraint.map(|constraint| (name, constraint)));
+    }
+    Ok(packages)
+}
+
+fn package_constraint(name: &str, text: &str) -> Result<String> {
+    // A bare "4" means any 4.x, as it does for LLVM; to conda it would mean exactly 4.0.
+    let bare = text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+    let constraint = if bare { format!("{text}.*") } else { text.to_owned() };
+    let invalid = |cause: String| {
+        Error::bad_request(format!("`{name} = \"{text}\"` is not a package and a version"))
+            .because(cause)
+            .hint("write it like `cmake = \"4\"`, `cmake = \">=3.28,<5\"` or `ninja = \"*\"`")
+    };
+    name.parse::<PackageName>().map_err(|error| invalid(error.to_string()))?;
+    MatchSpec::from_str(&format!("{name} {constraint}"), ParseStrictness::Lenient)
+        .map_err(|error| invalid(error.to_string()))?;
+    Ok(constraint)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn parse(text: &str) -> Result<Manifest> {
+        manifest(Path::new("cuclang.toml"), text)
+    }
+
+    const CLEAN: &str = r#"
+[llvm]
+version = "22"
+[cuda]
+version = "12.10"
+archs = ["sm_80", "sm_90"]
+libraries = ["cublas"]
+"#;
+
+    #[test]
+    fn files_as_people_write_them_equal_the_clean_one() {
+        let variants = [
+            format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+            CLEAN.replace("\"22\"", "22").replace("\"12.10\"", "12.10"),
+            CLEAN.replace("\"22\"", "\" 22 \""),
+            CLEAN.replace(r#"["sm_80", "sm_90"]"#, r#""8.0;9.0+PTX""#),
+            CLEAN.replace(r#"["sm_80", "sm_90"]"#, r#"[9.0, "SM_80", 90]"#),
+            CLEAN.replace(r#"["cublas"]"#, r#""cuBLAS""#),
+        ];
+        for text in variants {
+            assert_eq!(parse(&text).unwrap(), parse(CLEAN).unwrap(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_matrix_has_a_default_only_when_versions_are_stated() {
+        let matrix = "[matrix]\nllvm = [21, 22]\ncuda = [12.9, 13.0]\n";
+        let bare = parse(matrix).unwrap();
+        assert_eq!(bare.requests.len(), 4);
+        assert!(bare.select(None).is_err());
+        assert_eq!(bare.select(Some("llvm21-cuda13.0")).unwrap().llvm, 21.into());
+        let stated = parse(&format!("llvm.version = 22\ncuda.version = 12.9\n{matrix}")).unwrap();
+        assert_eq!(stated.select(None).unwrap().name(), "llvm22-cuda12.9");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_starter_manifest_reads_back(
+            llvm in 1..40u32,
+            cuda in (1..20u32, 0..12u32),
+            archs in prop::collection::btree_set((20..200u32).prop_map(Arch::forward), 1..5),
+        ) {
+            let request = Request { llvm: llvm.into(), cuda: cuda.into(), archs, ..Request::default() };
+            prop_assert_eq!(parse(&request.starter_manifest()).unwrap().requests, [request]);
+        }
+
+        #[test]
+        fn damage_is_a_manifest_error(at in 0..CLEAN.len(), cut in 0..8usize, noise in "\\PC{0,6}") {
+            let text = format!("{}{noise}{}", &CLEAN[..at], &CLEAN[(at + cut).min(CLEAN.len())..]);
+            if let Err(error) = parse(&text) {
+                prop_assert_eq!(error.exit_status(), 2);
+            }
+        }
+    }
+}

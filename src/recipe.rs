@@ -1,0 +1,145 @@
+//! Which files of each package a toolchain keeps.
+//!
+//! A package that is not listed here, or that the manifest names under `[packages]`, is kept
+//! whole. In names and patterns, `{llvm}` is LLVM's major version, `{platform}` the platform's
+//! name, `{triple}` its target, and `{cuda}` the folder of CUDA's headers and libraries.
+
+use crate::archive::Keep;
+use crate::lock::{Archive, Locked};
+use crate::manifest::Request;
+use crate::platform::Platform;
+
+pub struct Recipe {
+    pub keep: Keep,
+    /// Another line in the manifest would keep more of this archive, so it is worth storing.
+    pub retain_archive: bool,
+}
+
+struct Rule {
+    packages: &'static [&'static str],
+    include: &'static [&'static str],
+    exclude: &'static [&'static str],
+    /// What each entry of `llvm.tools` adds.
+    with_tools: &'static [(&'static str, &'static str)],
+}
+
+const fn keep(packages: &'static [&'static str], include: &'static [&'static str]) -> Rule {
+    Rule { packages, include, exclude: &[], with_tools: &[] }
+}
+
+const RULES: &[Rule] = &[
+    keep(&["clang-{llvm}"], &["bin/clang-{llvm}", "lib/clang/*"]),
+    keep(&["libclang-cpp{llvm}.1"], &["lib/libclang-cpp.so.*"]),
+    keep(&["libllvm{llvm}"], &["lib/libLLVM*"]),
+    Rule {
+        with_tools: &[
+            ("clangd", "bin/clangd"),
+            ("clang-tidy", "bin/clang-tidy-{llvm}"),
+            ("clang-tidy", "bin/clang-apply-replacements-{llvm}"),
+            ("clang-tidy", "bin/run-clang-tidy"),
+        ],
+        ..keep(
+            &["clang-tools", "clang-scan-deps"],
+            &[
+                "bin/clang-linker-wrapper-{llvm}",
+                "bin/clang-nvlink-wrapper-{llvm}",
+                "bin/clang-offload-packager-{llvm}",
+                // For --offload-arch=native.
+                "bin/nvptx-arch",
+                "bin/offload-arch",
+                // CMake scans every C++20 file for modules.
+                "bin/clang-scan-deps-{llvm}",
+            ],
+        )
+    },
+    Rule {
+        exclude: &["bin/llvm-exegesis-*"],
+        with_tools: &[("llvm-tools", "bin/*"), ("sanitizers", "bin/llvm-symbolizer-{llvm}")],
+        ..keep(&["llvm-tools-{llvm}"], &["bin/llvm-ar-{llvm}", "bin/llvm-ranlib-{llvm}"])
+    },
+    keep(&["lld"], &["bin/ld.lld", "bin/lld"]),
+    keep(&["llvm-openmp"], &["include/*", "lib/libomp.so"]),
+    keep(&["ld_impl_{platform}"], &["bin/{triple}-ld"]),
+    // Before 12.2 this package also holds what the next two do.
+    keep(
+        &["cuda-nvcc-tools"],
+        &["bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/bin2c", "bin/crt/*", LIBDEVICE],
+    ),
+    keep(&["cuda-nvvm-tools"], &[LIBDEVICE]),
+    keep(&["cuda-crt-tools"], &["bin/crt/*"]),
+    keep(
+        &["cuda-crt-dev_{platform}", "cuda-nvcc-dev_{platform}"],
+        &["{cuda}/include/crt/*", "{cuda}/include/fatbinary_section.h"],
+    ),
+    keep(
+        &[
+            "cuda-cccl_{platform}",
+            "cuda-cudart_{platform}",
+            "cuda-cudart-dev_{platform}",
+            "cuda-cudart-static_{platform}",
+            "cuda-driver-dev_{platform}",
+        ],
+        &["{cuda}/*"],
+    ),
+    // The stub would let -lcurand link without the library.
+    Rule { exclude: &["*/stubs/*"], ..keep(&["libcurand-dev"], &["{cuda}/*"]) },
+    Rule {
+        exclude: &["*/locale/*", "*/gconv/*", "*/audit/*"],
+        ..keep(
+            &["sysroot_{platform}", "kernel-headers_{platform}"],
+            &[
+                "{triple}/sysroot/lib*",
+                "{triple}/sysroot/usr/lib",
+                "{triple}/sysroot/usr/lib64/*",
+                "{triple}/sysroot/usr/include/*",
+            ],
+        )
+    },
+    // With no shared libstdc++ to find, every link takes the static one, and so runs anywhere.
+    Rule {
+        exclude: &["*/libstdc++.so*"],
+        ..keep(
+            &["libstdcxx-devel_{platform}", "libgcc-devel_{platform}"],
+            &["lib/gcc/*", "{triple}/include/*", "{triple}/lib/*"],
+        )
+    },
+    keep(&["libgcc", "libgcc-ng"], &["lib/*.so.*", "lib/libatomic.so"]),
+    keep(
+        &["libstdcxx", "libstdcxx-ng", "libzlib", "zstd", "libxml2", "libxml2-16", "libiconv", "liblzma"],
+        &["lib/*.so.*"],
+    ),
+];
+
+const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
+
+/// The first LLVM whose offload driver packs device code with a program of `llvm-tools`.
+pub const OFFLOAD_BINARY_SINCE: u32 = 22;
+
+impl Recipe {
+    pub fn of(archive: &Archive, request: &Request, locked: &Locked) -> Self {
+        let llvm = locked.llvm.major();
+        let expand = |pattern: &str| expand(pattern, llvm, locked.platform);
+        let rule = RULES.iter().find(|rule| rule.packages.iter().any(|name| expand(name) == *archive.name));
+        let Some(rule) = rule.filter(|_| !request.packages.contains_key(&*archive.name)) else {
+            let keep = Keep { include: vec!["*".into()], exclude: Vec::new(), relocate: true };
+            return Self { keep, retain_archive: false };
+        };
+        let added =
+            rule.with_tools.iter().filter(|(tool, _)| request.has_tool(tool)).map(|(_, pattern)| pattern);
+        let mut include: Vec<String> =
+            rule.include.iter().chain(added).map(|pattern| expand(pattern)).collect();
+        if archive.name.starts_with("llvm-tools") && llvm >= OFFLOAD_BINARY_SINCE {
+            include.push(expand("bin/llvm-offload-binary-{llvm}"));
+        }
+        let exclude = rule.exclude.iter().map(|pattern| expand(pattern)).collect();
+        Self { keep: Keep { include, exclude, relocate: false }, retain_archive: !rule.with_tools.is_empty() }
+    }
+}
+
+pub fn expand(pattern: &str, llvm: u32, platform: Platform) -> String {
+    pattern
+        .replace("{llvm}", &llvm.to_string())
+        .replace("{platform}", platform.name())
+        .replace("{triple}", platform.triple())
+        .replace("{cuda}", platform.cuda_target_dir())
+}

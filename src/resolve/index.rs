@@ -1,0 +1,116 @@
+//! The channel's index, less the dependencies that a compiler never loads.
+
+use rattler_conda_types::{Channel, MatchSpec, PackageName, RepoDataRecord, Subdir};
+use rattler_repodata_gateway::fetch::CacheAction;
+use rattler_repodata_gateway::{ChannelConfig, ChannelRelationsMode, Gateway, SourceConfig};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::error::{Error, Result};
+use crate::lock::Source;
+use crate::net::{Network, UNREACHABLE_HINT};
+use crate::platform::Platform;
+use crate::store::Store;
+
+/// Dependencies that packages declare but a toolchain does not need: how the package's name
+/// begins, and how the dependency's does. They become constraints, so they still agree in
+/// version when something else asks for them.
+const UNNEEDED: &[(&str, &str)] = &[
+    ("clang-", "compiler-rt"),
+    ("clang-", "libclang13"),
+    ("clang-tools", "clang-format"),
+    ("compiler-rt", "clang"),
+    ("compiler-rt", "libcompiler-rt"),
+    ("cuda-nvcc-dev", "cuda-nvvm-dev"),
+    ("cuda-nvcc-dev", "libnvptxcompiler"),
+    ("cuda-profiler-api", "cuda-cudart-dev"),
+    ("libcurand-dev", "libcurand"),
+    ("sysroot", "tzdata"),
+];
+
+/// Packages that use OpenMP get its runtime through this edge, so it stays when a manifest has any.
+const OPENMP_EDGE: (&str, &str) = ("libgcc", "_openmp_mutex");
+
+pub struct Index {
+    gateway: Gateway,
+    channel: Channel,
+    runtime: Runtime,
+    offline: bool,
+}
+
+impl Index {
+    pub fn open(store: &Store, network: &Network) -> Result<Self> {
+        let cache_action =
+            if network.offline { CacheAction::ForceCacheOnly } else { CacheAction::CacheOrFetch };
+        let config = ChannelConfig {
+            default: SourceConfig { cache_action, ..SourceConfig::default() },
+            ..ChannelConfig::default()
+        };
+        let gateway = Gateway::builder()
+            .with_client(network.index_client()?)
+            .with_cache_dir(store.index_cache())
+            .with_channel_config(config);
+        Ok(Self {
+            gateway: gateway.finish(),
+            channel: Channel::from_url(network.url(Source::CondaForge.name())),
+            runtime: Builder::new_current_thread().enable_all().build()?,
+            offline: network.offline,
+        })
+    }
+
+    /// The records that match `specs`.
+    pub fn matching(&self, platform: Platform, specs: Vec<MatchSpec>) -> Result<Vec<RepoDataRecord>> {
+        self.query(platform, specs, false, Vec::new())
+    }
+
+    /// The records that match `specs`, and all that they may need.
+    pub fn closure(
+        &self,
+        platform: Platform,
+        specs: Vec<MatchSpec>,
+        with_openmp: bool,
+    ) -> Result<Vec<RepoDataRecord>> {
+        let cuts = UNNEEDED.iter().copied().chain((!with_openmp).then_some(OPENMP_EDGE));
+        self.query(platform, specs, true, cuts.collect())
+    }
+
+    fn query(
+        &self,
+        platform: Platform,
+        specs: Vec<MatchSpec>,
+        recursive: bool,
+        cuts: Vec<(&'static str, &'static str)>,
+    ) -> Result<Vec<RepoDataRecord>> {
+        let subdir: Subdir = platform.name().parse().expect("platforms have conda's names");
+        let query = self
+            .gateway
+            .query([self.channel.clone()], [subdir, Subdir::NoArch], specs)
+            .channel_relations(ChannelRelationsMode::Disabled)
+            .recursive(recursive)
+            .with_record_patch(move |record| without(&cuts, record));
+        let output = self.runtime.block_on(query.execute()).map_err(|error| {
+            let hint =
+                if self.offline { "run `cuclang lock` once without --offline" } else { UNREACHABLE_HINT };
+            Error::foreign(&error).context("could not read the channel's index").hint(hint)
+        })?;
+        Ok(output.repodata.iter().flat_map(|records| records.iter().cloned()).collect())
+    }
+}
+
+pub fn name(record: &RepoDataRecord) -> &str {
+    PackageName::as_normalized(&record.package_record.name)
+}
+
+fn without(cuts: &[(&str, &str)], record: &RepoDataRecord) -> Option<RepoDataRecord> {
+    let is_cut = |needed: &String| {
+        cuts.iter()
+            .any(|(package, dependency)| name(record).starts_with(package) && needed.starts_with(dependency))
+    };
+    let depends = &record.package_record.depends;
+    depends.iter().any(is_cut).then(|| {
+        let (cut, kept): (Vec<_>, _) = depends.iter().cloned().partition(is_cut);
+        let mut record = record.clone();
+        record.package_record.depends = kept;
+        record.package_record.constrains.extend(cut);
+        record
+    })
+}

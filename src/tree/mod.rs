@@ -1,0 +1,144 @@
+//! A toolchain as a list of files. Every output serialises this list, so outputs cannot disagree.
+
+mod layout;
+mod relocate;
+mod setup;
+mod write;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use fs_err as fs;
+
+use crate::archive::Placeholder;
+use crate::error::{Error, Result};
+use crate::fetch::Unpacked;
+use crate::rel_path::RelPath;
+
+pub use setup::{DESCRIPTION, Description, Plan};
+pub use write::Sharing;
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+#[derive(Default)]
+pub struct Tree<'a> {
+    files: BTreeMap<RelPath, File<'a>>,
+}
+
+struct File<'a> {
+    /// The package that it comes from, or `cuclang`.
+    origin: &'a str,
+    content: Content,
+}
+
+enum Content {
+    Stored { blob: PathBuf, size: u64, executable: bool, placeholder: Option<Placeholder> },
+    Made { bytes: Cow<'static, [u8]>, executable: bool, placeholder: Option<Placeholder> },
+    Link(String),
+}
+
+impl<'a> Tree<'a> {
+    pub fn assemble(plan: &Plan, unpacked: &[Unpacked<'a>]) -> Result<Self> {
+        let mut tree = Self::default();
+        for package in unpacked {
+            layout::add_package(&mut tree, plan.locked, package)?;
+        }
+        setup::add(&mut tree, plan)?;
+        tree.drop_broken_links();
+        tree.check_parents()?;
+        Ok(tree)
+    }
+
+    fn add(&mut self, path: &str, origin: &'a str, content: Content) -> Result<()> {
+        match self.files.insert(path.parse()?, File { origin, content }) {
+            None => Ok(()),
+            Some(earlier) => Err(clash(path, earlier.origin, origin)),
+        }
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        self.files.contains_key(path)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        use std::ops::Bound::{Included, Unbounded};
+        let folder = format!("{path}/");
+        let mut after = self.files.range::<str, _>((Included(folder.as_str()), Unbounded));
+        after.next().is_some_and(|(inside, _)| inside.starts_with(&folder))
+    }
+
+    /// A link to a pruned file would mislead build systems, and one that leaves the tree would
+    /// make it depend on the host.
+    fn drop_broken_links(&mut self) {
+        let links = self.files.iter().filter(|(_, file)| matches!(file.content, Content::Link(_)));
+        let broken: Vec<_> =
+            links.map(|(path, _)| path.clone()).filter(|path| !self.leads_inside(path)).collect();
+        for path in broken {
+            self.files.remove(&path);
+        }
+    }
+
+    /// Follows a path as the kernel would.
+    fn leads_inside(&self, path: &str) -> bool {
+        let mut pending: Vec<&str> = path.rsplit('/').collect();
+        let mut reached = Vec::new();
+        let mut links = 0;
+        while let Some(name) = pending.pop() {
+            match name {
+                "" | "." => {}
+                ".." if reached.pop().is_none() => return false,
+                ".." => {}
+                _ => {
+                    reached.push(name);
+                    let here = reached.join("/");
+                    match self.files.get(here.as_str()).map(|file| &file.content) {
+                        Some(Content::Link(target)) if target.starts_with('/') || links == MOST_LINKS => {
+                            return false;
+                        }
+                        Some(Content::Link(target)) => {
+                            links += 1;
+                            reached.pop();
+                            pending.extend(target.rsplit('/'));
+                        }
+                        Some(_) => return pending.is_empty(),
+                        None if !self.is_folder(&here) => return false,
+                        None => {}
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    /// With no file below a link, writing the tree never follows one.
+    fn check_parents(&self) -> Result<()> {
+        for (path, file) in &self.files {
+            if let Some((parent, other)) = path.parents().find_map(|parent| self.files.get_key_value(parent))
+            {
+                return Err(clash(parent, other.origin, file.origin));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Content {
+    fn text(text: impl Into<String>) -> Self {
+        Self::Made { bytes: text.into().into_bytes().into(), executable: false, placeholder: None }
+    }
+
+    fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        Ok(match self {
+            Self::Stored { blob, .. } => fs::read(blob)?.into(),
+            Self::Made { bytes, .. } => Cow::Borrowed(bytes),
+            Self::Link(target) => target.as_bytes().into(),
+        })
+    }
+}
+
+fn clash(path: &str, first: &str, second: &str) -> Error {
+    Error::bad_request(format!("{first} and {second} both supply {path}"))
+        .hint("remove the entry of [packages] that brings one of them")
+}

@@ -1,0 +1,210 @@
+//! The files that cuclang adds, which make plain `clang++ kernel.cu` work.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{Content, File, Tree};
+use crate::arch::Arch;
+use crate::catalog::{Component, LIBRARIES, TOOLS};
+use crate::compat::{self, Action, Fix, Needs, Verdict};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::launcher::{self, Offload, Settings};
+use crate::lock::Locked;
+use crate::manifest::Request;
+use crate::recipe::expand;
+use crate::version::Version;
+
+pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
+const ORIGIN: &str = "cuclang";
+const LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
+/// Searched before clang's own headers.
+const OVERLAY: &str = "share/cuclang/overlay";
+/// Searched after all others.
+const FALLBACK: &str = "share/cuclang/fallback";
+/// The first LLVM whose default is the offload driver that links device code itself.
+const NEW_DRIVER_SINCE: u32 = 20;
+
+/// Everything that decides a toolchain's files.
+pub struct Plan<'a> {
+    pub request: &'a Request,
+    pub locked: &'a Locked,
+    pub verdict: Verdict,
+}
+
+/// What a toolchain says of itself.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    pub key: String,
+    pub llvm: Version,
+    pub cuda: Version,
+    pub archs: BTreeSet<Arch>,
+    /// The CUDA release whose PTX version it emits.
+    pub ptx_of: Version,
+    pub fixes: Vec<String>,
+}
+
+impl Description {
+    pub fn needs(&self) -> Needs<'_> {
+        Needs { cuda: &self.cuda, archs: &self.archs, ptx_of: &self.ptx_of }
+    }
+}
+
+impl Plan<'_> {
+    pub fn describe(&self) -> Description {
+        let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
+        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
+        Description {
+            key: Digest::of(&inputs).short(),
+            llvm: self.locked.llvm.clone(),
+            cuda: self.locked.cuda.clone(),
+            archs: self.request.archs.clone(),
+            ptx_of: self.verdict.ptx_of.clone(),
+            fixes,
+        }
+    }
+}
+
+pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
+    let mut setup = Setup { tree, plan, flags: Vec::new(), before: String::new(), after: String::new() };
+    setup.toolkit_links()?;
+    for fix in &plan.verdict.fixes {
+        fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
+    }
+    setup.launcher()?;
+    setup.forced_header()?;
+    setup.configuration()?;
+    let description = serde_json::to_string_pretty(&plan.describe()).expect("a description is plain data");
+    setup.text(DESCRIPTION, description + "\n")
+}
+
+struct Setup<'s, 'a> {
+    tree: &'s mut Tree<'a>,
+    plan: &'s Plan<'s>,
+    flags: Vec<String>,
+    before: String,
+    after: String,
+}
+
+impl Setup<'_, '_> {
+    /// The other names by which build systems and conda packages look for CUDA's folders.
+    fn toolkit_links(&mut self) -> Result<()> {
+        let cuda = self.plan.locked.platform.cuda_target_dir();
+        self.link("lib64", "lib")?;
+        ["include", "lib", "nvvm"]
+            .iter()
+            .try_for_each(|name| self.link(&format!("{cuda}/{name}"), &format!("../../{name}")))
+    }
+
+    fn apply(&mut self, fix: &Fix, action: &Action) -> Result<()> {
+        let explained = |text| format!("\n// {}: {}.\n{text}", fix.name, fix.reason);
+        match *action {
+            Action::Before(text) => self.before += &explained(text),
+            Action::After(text) => self.after += &explained(text),
+            Action::Fallback { name, text } => self.text(&format!("{FALLBACK}/{name}"), explained(text))?,
+            Action::Flag(flag) => self.flags.push(flag.to_owned()),
+            Action::RaisePtx(cuda) => {
+                self.flags.extend(compat::ptx_feature(cuda).map(|ptx| format!("--cuda-feature={ptx}")))
+            }
+            Action::Patch { paths, old, new } => {
+                for path in paths {
+                    let path = expand(path, self.plan.locked.llvm.major(), self.plan.locked.platform);
+                    if let Some(File { content, .. }) = self.tree.files.get_mut(path.as_str()) {
+                        *content =
+                            Content::text(String::from_utf8_lossy(&content.bytes()?).replace(old, new));
+                    }
+                }
+            }
+            Action::AdaptFatbinary => {
+                let real =
+                    self.tree.files.remove("bin/fatbinary").ok_or_else(|| incomplete("bin/fatbinary"))?;
+                self.tree.add(launcher::REAL_FATBINARY, real.origin, real.content)?;
+                self.link("bin/fatbinary", "clang")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn launcher(&mut self) -> Result<()> {
+        let Plan { request, locked, .. } = self.plan;
+        let llvm = locked.llvm.major();
+        if !self.tree.contains(launcher::REAL_CLANG) {
+            return Err(incomplete("clang"));
+        }
+        let program = Content::Made { bytes: LAUNCHER.into(), executable: true, placeholder: None };
+        self.tree.add("bin/clang", ORIGIN, program)?;
+        for name in ["clang++".into(), "clang-cpp".into(), format!("clang-{llvm}"), format!("clang++-{llvm}")]
+        {
+            self.link(&format!("bin/{name}"), "clang")?;
+        }
+        let offload = match (self.tree.contains("bin/clang-linker-wrapper"), llvm >= NEW_DRIVER_SINCE) {
+            (true, true) => Offload::New,
+            (true, false) => Offload::NewOnRequest,
+            (false, _) => Offload::OldOnly,
+        };
+        if offload == Offload::OldOnly {
+            self.flags.push("--no-offload-new-driver".into());
+        }
+        let absent = |table: &[Component], key: &str, present: &BTreeSet<&Component>| {
+            let absent = table.iter().filter(|component| !present.contains(component));
+            let advice = |component: &Component| format!("add \"{}\" to {key}", component.name);
+            let headers = absent.flat_map(|component| {
+                component.headers.iter().map(|header| ((*header).to_owned(), advice(component))).collect_vec()
+            });
+            headers.collect_vec()
+        };
+        let settings = Settings {
+            archs: request.archs.iter().map(Arch::to_string).collect(),
+            offload,
+            absent_headers: [
+                absent(LIBRARIES, "`libraries` under [cuda]", &request.libraries),
+                absent(TOOLS, "`tools` under [llvm]", &request.tools),
+            ]
+            .concat(),
+        };
+        self.text(launcher::SETTINGS, settings.to_string())?;
+        self.text(launcher::LINK_SCRIPT, include_str!("link.ld"))
+    }
+
+    /// Clang forces this header into CUDA compiles and no others, so standing in for it mends
+    /// CUDA code, in clangd too, and leaves plain C and C++ alone.
+    fn forced_header(&mut self) -> Result<()> {
+        let header = include_str!("forced_header.h")
+            .replace("// BEFORE\n", &self.before)
+            .replace("// AFTER\n", &self.after);
+        self.text(&format!("{OVERLAY}/__clang_cuda_runtime_wrapper.h"), header)
+    }
+
+    fn configuration(&mut self) -> Result<()> {
+        let locked = self.plan.locked;
+        let triple = locked.platform.triple();
+        let gcc = locked.libstdcxx().ok_or_else(|| incomplete("libstdc++"))?;
+        let flags = [
+            format!("--sysroot=<CFGDIR>/../{triple}/sysroot"),
+            format!("--gcc-install-dir=<CFGDIR>/../lib/gcc/{triple}/{gcc}"),
+            "--cuda-path=<CFGDIR>/..".into(),
+            "-Wno-unknown-cuda-version".into(),
+            format!("-isystem <CFGDIR>/../{OVERLAY}"),
+            // After the user's own folders, so that theirs win.
+            "-idirafter <CFGDIR>/../include".into(),
+            format!("-idirafter <CFGDIR>/../{FALLBACK}"),
+        ];
+        self.text("bin/clang.cfg", flags.iter().chain(&self.flags).join("\n") + "\n")?;
+        self.link("bin/clang++.cfg", "clang.cfg")?;
+        self.link("bin/clang-cpp.cfg", "clang.cfg")
+    }
+
+    fn text(&mut self, path: &str, text: impl Into<String>) -> Result<()> {
+        self.tree.add(path, ORIGIN, Content::text(text))
+    }
+
+    fn link(&mut self, path: &str, target: &str) -> Result<()> {
+        self.tree.add(path, ORIGIN, Content::Link(target.to_owned()))
+    }
+}
+
+fn incomplete(what: &str) -> Error {
+    Error::new(format!("the locked archives hold no {what}")).hint("run `cuclang lock --update`")
+}
