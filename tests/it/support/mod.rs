@@ -1,0 +1,117 @@
+//! An isolated project and store, and the means to run cuclang in them.
+
+pub mod channel;
+pub mod server;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use channel::Channel;
+use server::Server;
+
+pub const MANIFEST: &str = "[llvm]\nversion = \"22\"\n[cuda]\nversion = \"12.9\"\narchs = [\"sm_90\"]\n";
+
+pub struct Project {
+    _scratch: TempDir,
+    pub dir: PathBuf,
+    pub home: PathBuf,
+    pub mirror: String,
+}
+
+pub struct Finished {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn new(manifest: &str, mirror: &str) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        // Every test thereby checks that no path is taken for shell or flag syntax.
+        let dir = scratch.path().canonicalize().unwrap().join("a b,'$(c)");
+        fs::create_dir(&dir).unwrap();
+        let project = Self { home: dir.join("home"), dir, mirror: mirror.to_owned(), _scratch: scratch };
+        project.write("cuclang.toml", manifest);
+        project
+    }
+
+    /// A locked project on a server of generated packages.
+    pub fn served(manifest: &str, channel: &Channel) -> (Self, Server) {
+        let server = Server::start(channel.files());
+        let project = Self::new(manifest, &server.url);
+        project.run(["lock"]).succeeds();
+        (project, server)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.dir.join(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.dir.join(name)).unwrap()
+    }
+
+    pub fn cuclang(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cuclang"));
+        command.args(arguments).current_dir(&self.dir);
+        command.env("CUCLANG_HOME", &self.home).env("CUCLANG_MIRROR", &self.mirror).env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Finished {
+        self.cuclang(arguments).finish()
+    }
+
+    pub fn prefix(&self) -> PathBuf {
+        self.run(["prefix"]).succeeds().stdout.trim_end().into()
+    }
+
+    /// The names in one folder of the store.
+    pub fn stored(&self, folder: &str) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.home.join("v1").join(folder)).into_iter().flatten();
+        entries.map(|entry| entry.unwrap().path()).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_nothing_installed(&self) {
+        assert_eq!([self.stored("toolchains"), self.stored("staging")].concat(), [] as [&Path; 0]);
+    }
+}
+
+pub trait Finish {
+    fn finish(&mut self) -> Finished;
+}
+
+impl Finish for Command {
+    fn finish(&mut self) -> Finished {
+        let output = self.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Finished { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0, &[])
+    }
+
+    /// Asserts the exit status, and that each phrase was printed.
+    #[track_caller]
+    pub fn exits(self, status: i32, phrases: &[&str]) -> Self {
+        let printed = format!("{}{}", self.stdout, self.stderr);
+        assert_eq!(self.status, Some(status), "{printed}");
+        for phrase in phrases {
+            assert!(printed.contains(phrase), "{phrase:?} is not in:\n{printed}");
+        }
+        self
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
