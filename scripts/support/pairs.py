@@ -1,0 +1,106 @@
+"""Builds `smoke --all` and every case with each pair, and records the outcome in the docs."""
+
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from toolchains import CASES, CORES, REPO, Pair, all_pairs, cuclang_json
+
+RECORD = REPO / "docs/support.json"
+PAGE = REPO / "docs/support.md"
+# Not a program by itself, and a probe that suits only some pairs.
+LEFT_OUT = {"f_rdc_lib", "arch_sm_110"}
+
+
+class Refusal(NamedTuple):
+    """A compile error that docs/differences.md describes."""
+
+    programs: set[str]
+    applies: Callable[[Pair], bool]
+    message: str
+
+
+REFUSALS = [
+    Refusal({"managed_var", "managed_device_var"}, lambda _: True, "clang has no __managed__"),
+    Refusal({"attr_mismatch"}, lambda _: True, "cannot overload __host__ __device__ function"),
+    Refusal({"ctad_device"}, lambda pair: pair.llvm <= 21, "reference to __host__ function"),
+    Refusal({"device_launch"}, lambda pair: pair.llvm <= 21, "reference to __global__ function"),
+    Refusal({"relocatable", "f_rdc_main", "device_launch"}, lambda pair: pair.llvm == 23, "-fgpu-rdc needs"),
+]
+
+
+class Cell(NamedTuple):
+    on_gpu: bool
+    builds: int
+    refused: list[str]
+    faults: list[str]
+
+
+def examine(pair: Pair, compile_only: bool) -> Cell:
+    cases = [case for case in sorted(CASES.glob("*.cu")) if case.stem not in LEFT_OUT]
+    expected = {
+        name: refusal.message for refusal in REFUSALS if refusal.applies(pair) for name in refusal.programs
+    }
+    outcomes, faults = [], []
+    for level in ("-O0", "-O2"):
+        for programs in (["--all"], cases):
+            with tempfile.TemporaryDirectory() as scratch:
+                emit = ["--emit", scratch] if compile_only else []
+                report = cuclang_json("smoke", *pair.options, *emit, *map(str, programs), "--", level)
+            for program in report["programs"]:
+                name, reason = program["name"], program.get("reason", "")
+                if name not in expected and not reason:
+                    outcomes.append(program["outcome"])
+                elif name not in expected or expected[name] not in reason:
+                    faults.append(f"{pair} {level} {name}: {reason or 'no longer refused'}")
+    cell = Cell(set(outcomes) == {"passed"}, len(outcomes), sorted(expected), faults)
+    print(
+        f"{pair}: {cell.builds} {'ran on a GPU' if cell.on_gpu else 'compiled'}, {len(faults)} faults",
+        *faults,
+        sep="\n",
+        flush=True,
+    )
+    return cell
+
+
+def check(pairs: list[Pair], compile_only: bool, write: bool) -> bool:
+    # `smoke` uses every core, but not while it waits for its slowest program.
+    with ThreadPoolExecutor(max(2, CORES // 3)) as pool:
+        cells = dict(zip(pairs, pool.map(lambda pair: examine(pair, compile_only), pairs), strict=True))
+    if write:
+        record = json.loads(RECORD.read_text()) if RECORD.exists() else {}
+        record |= {
+            str(pair): "FAILS" if cell.faults else "GPU" if cell.on_gpu else "compiled"
+            for pair, cell in cells.items()
+        }
+        RECORD.write_text(json.dumps(record, indent=0, sort_keys=True) + "\n")
+        write_tables(record)
+    return not any(cell.faults for cell in cells.values())
+
+
+def write_tables(record: dict[str, str]) -> None:
+    pairs = all_pairs()
+    llvms, cudas = sorted({pair.llvm for pair in pairs}), sorted({pair.cuda for pair in pairs})
+    cells = [[str(llvm), *(record.get(f"{llvm}+{cuda}", "not run") for cuda in cudas)] for llvm in llvms]
+
+    def refused_by(refusal: Refusal) -> str:
+        return ", ".join(
+            str(llvm) for llvm in llvms if any(refusal.applies(Pair(llvm, cuda)) for cuda in cudas)
+        )
+
+    refusals = [
+        [", ".join(f"`{name}`" for name in sorted(r.programs)), refused_by(r), f"`{r.message}`"]
+        for r in REFUSALS
+    ]
+    replace_table("pairs", ["LLVM \\ CUDA", *cudas], cells)
+    replace_table("refusals", ["Programs", "LLVM", "The error contains"], refusals)
+
+
+def replace_table(name: str, head: list[str], rows: list[list[str]]) -> None:
+    table = "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])
+    PAGE.write_text(
+        re.sub(rf"(<!-- {name} -->\n)(\|.*\n)*", lambda found: found[1] + table, PAGE.read_text())
+    )
