@@ -4,6 +4,7 @@ Python's start-up and the reading of the list are left out, to py-rattler's adva
 """
 
 import asyncio
+import os
 import sys
 import time
 from pathlib import Path
@@ -20,7 +21,9 @@ async def main(channel_dir: str, channel_url: str, prefix: str, cache: str) -> N
     ]
     started = time.perf_counter()
     await install(records, target_prefix=prefix, cache_dir=Path(cache), show_progress=False)
-    print(time.perf_counter() - started)
+    print(time.perf_counter() - started, flush=True)
+    # py-rattler's threads sometimes crash while Python shuts down.
+    os._exit(0)
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -4,9 +4,11 @@
 //! `docs/architecture.md` describes the flow, and `tests/it/layering.rs` enforces the order.
 
 // Vocabulary
+mod allocator;
 mod arch;
 mod digest;
 mod error;
+mod files;
 pub mod launcher;
 mod parallel;
 mod platform;
@@ -41,7 +43,9 @@ mod tree;
 // The toolchain on disk
 mod toolchain;
 
-// Proof
+// What is done with it
+mod compdb;
+mod generate;
 mod smoke;
 
 // A manifest, its lock and the store, together

@@ -1,15 +1,14 @@
 //! `cuclang.lock`: the exact archives of every toolchain, with no host name or local path.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Permissions;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::manifest::Request;
 use crate::platform::Platform;
 use crate::rel_path::RelPath;
@@ -72,15 +71,8 @@ impl Lock {
         }
     }
 
-    /// Replaces the file in one step, so that no reader sees half of it.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let dir = path.parent().expect("a lock lies beside its manifest");
-        let mut file =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
-        file.write_all(self.render().as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(path).map_err(io::Error::from)?;
-        Ok(())
+        files::replace(path, self.render().as_bytes())
     }
 
     /// The entry that answers `request`, unless it is missing or stale.

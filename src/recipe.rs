@@ -5,6 +5,7 @@
 //! name, `{triple}` its target, and `{cuda}` the folder of CUDA's headers and libraries.
 
 use crate::archive::Keep;
+use crate::launcher::DEVICE_QUERY;
 use crate::lock::{Archive, Locked};
 use crate::manifest::Request;
 use crate::platform::Platform;
@@ -63,7 +64,7 @@ const RULES: &[Rule] = &[
     // Before 12.2 this package also holds what the next two do.
     keep(
         &["cuda-nvcc-tools"],
-        &["bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/bin2c", "bin/crt/*", LIBDEVICE],
+        &["bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/bin2c", "bin/crt/*", DEVICE_QUERY, LIBDEVICE],
     ),
     keep(&["cuda-nvvm-tools"], &[LIBDEVICE]),
     keep(&["cuda-crt-tools"], &["bin/crt/*"]),

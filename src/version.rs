@@ -24,6 +24,10 @@ impl Version {
         (self.0[0], self.0.get(1).copied().unwrap_or(0))
     }
 
+    pub fn parts(&self) -> &[u32] {
+        &self.0
+    }
+
     pub fn precision(&self) -> usize {
         self.0.len()
     }

@@ -8,7 +8,9 @@ from pairs import replace_table
 from toolchains import CASES, CORES, REPO, Pair, all_pairs, cuclang_json
 
 # Without these a probe still compiles, so only a GPU shows the fault.
-WRONG_AT_RUN_TIME = {"embed-ptx", "redux-operands", "std-min"}
+WRONG_AT_RUN_TIME = {"embed-ptx", "fast-math", "precise-sqrt", "redux-operands", "std-min"}
+# Later releases need these only under CMake.
+LAST_LLVM = {"fatbinary-options": 21}
 # These are needed only with packages that tests/matrix.toml does not pick.
 OWN_MANIFEST = {
     "deduction-guides": "tests/fixes/old-cccl.toml",
@@ -35,7 +37,8 @@ def check(on_gpu: bool, write: bool) -> bool:
         (verdict,) = cuclang_json("check", *options)
         for fix in verdict["fixes"]:
             applies.setdefault(fix["name"], []).append(Pair(verdict["llvm"], verdict["cuda"]))
-            if Path(options[1]).name == Path(OWN_MANIFEST.get(fix["name"], "matrix.toml")).name:
+            is_suited = verdict["llvm"] <= LAST_LLVM.get(fix["name"], verdict["llvm"])
+            if is_suited and Path(options[1]).name == Path(OWN_MANIFEST.get(fix["name"], "matrix.toml")).name:
                 fixes[fix["name"]] = (fix, options)
 
     def is_needed(name: str) -> bool:

@@ -110,7 +110,7 @@ def check(pair: Pair) -> bool:
     differing = 0
     for (name, status, *got), (_, nvcc_status, *wanted) in zip(ours, theirs, strict=True):
         # The compilers fuse multiplications and additions differently inside math functions.
-        loosely = not re.match(r"\w+_r[nzud]\(", name)
+        loosely = not re.match(r"(\w+_r[nzud]|sqrtf?)\(", name)
         wrong = [(a, b) for a, b in zip(got, wanted, strict=True) if not agree(a, b, loosely)]
         if wrong or (status, nvcc_status) != ("0", "0"):
             differing += 1

@@ -48,12 +48,6 @@ struct Reservation(u64);
 
 impl Reservation {
     fn wait_for(bytes: u64) -> Self {
-        // By default glibc keeps freed windows for reuse, one in each thread's arena.
-        // SAFETY: this only tunes the allocator.
-        #[cfg(target_env = "gnu")]
-        unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-        }
         let budget = LEAST_BUDGET.max(BUDGET_PER_CORE * parallel::cores() as u64);
         let bytes = bytes.min(budget);
         let in_use = IN_USE.lock().expect("no holder panics");

@@ -13,20 +13,23 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// For `eval "$(cuclang env)"`
     Bash,
     Json,
+    /// For TensorFlow, XLA and JAX
+    Bazelrc,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let environment = Environment::of(&context.toolchain()?)?;
-    if args.json || args.format == Format::Json {
-        return print_json(&environment);
+    let toolchain = context.toolchain()?;
+    match if args.json { Format::Json } else { args.format } {
+        Format::Json => print_json(&Environment::of(&toolchain)?),
+        Format::Bazelrc => print(toolchain.bazelrc()?),
+        Format::Bash => Environment::of(&toolchain)?.0.iter().try_for_each(|(name, value)| {
+            let quoted = shlex::try_quote(value).map_err(|error| Error::foreign(&error))?;
+            print(format_args!("export {name}={quoted}\n"))
+        }),
     }
-    environment.0.iter().try_for_each(|(name, value)| {
-        let quoted = shlex::try_quote(value).map_err(|error| Error::foreign(&error))?;
-        print(format_args!("export {name}={quoted}\n"))
-    })
 }

@@ -1,9 +1,11 @@
 //! The command line: one file for each command.
 
 mod check;
+mod compdb;
 mod context;
 mod doctor;
 mod env;
+mod generate;
 mod init;
 mod install;
 mod lock;
@@ -58,6 +60,10 @@ enum Command {
     Prefix,
     /// Look at this machine, and say what to do about each problem
     Doctor(doctor::Args),
+    /// Turn an nvcc compile_commands.json into one for clang, clangd and clang-tidy
+    Compdb(compdb::Args),
+    /// Write a ready-to-commit file for another tool
+    Generate(generate::Args),
     /// Write the locked archives as a static mirror
     Mirror(mirror::Args),
 }
@@ -81,6 +87,8 @@ fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
         Command::Env(args) => env::run(context, &args)?,
         Command::Prefix => prefix::run(context)?,
         Command::Doctor(args) => doctor::run(context, &args)?,
+        Command::Compdb(args) => compdb::run(context, args)?,
+        Command::Generate(args) => generate::run(context, &args)?,
         Command::Mirror(args) => mirror::run(context, &args)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -56,6 +56,18 @@ macro_rules! overlay {
     };
 }
 
+const MATH: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_math.h"];
+
+macro_rules! fast {
+    ($name:literal) => {
+        Action::Patch {
+            paths: MATH,
+            old: concat!("return __nv_", $name, "("),
+            new: concat!("return __FAST_OR_SLOW(__nv_fast_", $name, ", __nv_", $name, ")("),
+        }
+    };
+}
+
 macro_rules! placement_delete {
     () => {
         "__device__ inline void operator delete(void *, void *) CUDA_NOEXCEPT {}\n\
@@ -94,9 +106,9 @@ pub const FIXES: &[Fix] = &[
     },
     Fix {
         name: "fatbinary-options",
-        reason: "clang calls fatbinary with --image, which CUDA 12.9 deprecates and 13 rejects",
+        reason: "CMake, and clang up to 21, call fatbinary with --image, which CUDA 12.9 deprecates and 13 rejects",
         probe: "a_plain",
-        when: When { llvm: 18..=21, cuda: (12, 9)..=ONWARDS, ..ALWAYS },
+        when: When { cuda: (12, 9)..=ONWARDS, ..ALWAYS },
         actions: &[Action::AdaptFatbinary],
     },
     Fix {
@@ -209,6 +221,27 @@ pub const FIXES: &[Fix] = &[
         probe: "math_builtins",
         when: ALWAYS,
         actions: &[Action::Before(overlay!("math_builtins"))],
+    },
+    Fix {
+        name: "precise-sqrt",
+        reason: "sqrtf is only approximate, though CUDA promises correct rounding",
+        probe: "precise_sqrt",
+        when: ALWAYS,
+        actions: &[Action::Patch { paths: MATH, old: "return __nv_sqrtf(", new: "return __builtin_sqrtf(" }],
+    },
+    Fix {
+        name: "fast-math",
+        reason: "fast math leaves out expf, powf and others that nvcc makes fast",
+        probe: "fast_math",
+        when: ALWAYS,
+        actions: &[fast!("exp10f"), fast!("expf"), fast!("log10f"), fast!("powf"), fast!("tanf")],
+    },
+    Fix {
+        name: "fast-tanh",
+        reason: "clang lacks __tanhf",
+        probe: "fast_tanh",
+        when: When { cuda: (12, 8)..=ONWARDS, ..ALWAYS },
+        actions: &[Action::After(overlay!("fast_tanh"))],
     },
     Fix {
         name: "cluster-groups",

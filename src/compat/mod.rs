@@ -46,6 +46,8 @@ pub struct Verdict {
     /// The CUDA release whose PTX version clang emits, and the driver that came with it.
     pub ptx_of: Version,
     pub ptx_driver: Option<&'static str>,
+    /// Every architecture that this clang and CUDA can build for, without its `a` and `f` forms.
+    pub possible_archs: BTreeSet<Arch>,
 }
 
 impl Combination {
@@ -73,7 +75,10 @@ impl Combination {
         let raised = fixes.iter().find_map(|fix| fix.raises_ptx_to());
         let known = CLANGS.iter().find(|clang| clang.major == self.llvm).map(|clang| clang.newest_cuda);
         let ptx_of = raised.or(known).unwrap_or(self.cuda).min(self.cuda);
+        let archs =
+            ARCHITECTURES.iter().flat_map(|row| row.names).flat_map(|name| name.parse().map(Arch::forward));
         Ok(Verdict {
+            possible_archs: archs.filter(|arch| self.arch_obstacle(*arch).is_none()).collect(),
             libstdcxx: self.libstdcxx(),
             untested: self.untested(),
             fixes,

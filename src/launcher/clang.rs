@@ -2,27 +2,37 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use super::command_line::CommandLine;
-use super::{LINK_SCRIPT, Offload, REAL_CLANG, SETTINGS, Settings, missing_header};
+use super::command_line::{CommandLine, PER_THREAD_STREAM};
+use super::nvcc::translate;
+use super::sm::{Sm, arch_list_flag};
+use super::{LINK_SCRIPT, Offload, REAL_CLANG, Settings, missing_header};
 
 pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<ExitCode> {
-    let line = CommandLine::read(&arguments);
+    let mut line = CommandLine::read(&arguments);
     let mut clang = Command::new(root.join(REAL_CLANG));
     // Clang tells C from C++ by the name it is called by.
     clang.arg0(root.join("bin").join(name));
     if line.bare {
         return Err(clang.args(arguments).exec());
     }
-    let settings = Settings::parse(&fs::read_to_string(root.join(SETTINGS))?);
+    let settings = Settings::read(root)?;
+    let is_cxx = name.contains("++");
+    // Projects give nvcc's options to whichever compiler CMake has for CUDA.
+    if !line.nvcc_words.is_empty() && (line.has_cuda_source || (is_cxx && line.links())) {
+        let translated = translate::stray_options(&line.nvcc_words, root, &settings)?;
+        arguments = line.own_words.into_iter().map(OsString::from).collect();
+        insert(&mut arguments, translated.into_iter().map(OsString::from).collect());
+        line = CommandLine::read(&arguments);
+    }
     let mut added = compile_flags(&line, &settings)?;
     if line.links() && !name.ends_with("-cpp") {
-        added.extend(link_flags(root, &line, settings.offload, name.contains("++")));
+        rename_linkers_v(&mut arguments);
+        added.extend(link_flags(root, &line, settings.offload, is_cxx));
         // The device link looks for nvlink on PATH alone.
         let path = env::var_os("PATH").unwrap_or_default();
         let others = env::split_paths(&path).filter(|_| !path.is_empty());
@@ -31,6 +41,11 @@ pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<
             env::join_paths([root.join("bin")].into_iter().chain(others)).map_err(io::Error::other)?,
         );
     }
+    insert(&mut arguments, added);
+    missing_header::run_and_explain(clang.args(arguments), &settings.absent_headers)
+}
+
+fn insert(arguments: &mut Vec<OsString>, mut added: Vec<OsString>) {
     if !added.is_empty() {
         added.insert(0, "--start-no-unused-arguments".into());
         added.push("--end-no-unused-arguments".into());
@@ -38,7 +53,6 @@ pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<
         let end = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
         arguments.splice(end..end, added);
     }
-    missing_header::run_and_explain(clang.args(arguments), &settings.absent_headers)
 }
 
 /// In a configuration file, architectures would add to the user's instead of yielding to them,
@@ -48,16 +62,24 @@ fn compile_flags(line: &CommandLine, settings: &Settings) -> io::Result<Vec<OsSt
     if !line.has_cuda_source {
         return Ok(flags);
     }
-    if let Some((option, instead)) = line.misread {
-        let advice = if instead.is_empty() { "leave it out".into() } else { format!("write {instead}") };
-        return Err(io::Error::other(format!(
-            "{option} is an option of nvcc, which clang would misread; {advice}"
-        )));
-    }
     // Also in the configuration file, where a user's -Wall would undo it.
     flags.push("-Wno-unknown-cuda-version".into());
-    if !line.names_archs {
-        flags.extend(settings.archs.iter().map(|arch| format!("--offload-arch={arch}").into()));
+    let archs = match &line.archs {
+        // `native` has no number to list.
+        Some(names) => names.iter().map(|name| Sm::parse(name).ok()).collect(),
+        None => {
+            flags.extend(settings.archs.iter().map(|sm| format!("--offload-arch=sm_{sm}").into()));
+            Some(settings.archs.clone())
+        }
+    };
+    if let Some(archs) = archs.filter(|archs| !archs.is_empty() && !line.defines_arch_list) {
+        flags.push(arch_list_flag(&archs).into());
+    }
+    // Clang ignores its own option, and with the macro alone launches kernels on the legacy stream.
+    if line.per_thread_stream {
+        flags
+            .extend([format!("-U{PER_THREAD_STREAM}"), format!("-D{PER_THREAD_STREAM}")].map(OsString::from));
+        flags.extend(["-Xclang".into(), "-fgpu-default-stream=per-thread".into()]);
     }
     if line.relocatable_device_code && line.new_driver != Some(false) {
         match settings.offload {
@@ -66,7 +88,7 @@ fn compile_flags(line: &CommandLine, settings: &Settings) -> io::Result<Vec<OsSt
             Offload::OldOnly => {
                 return Err(io::Error::other(
                     "-fgpu-rdc needs clang-linker-wrapper, and the channel had no clang-tools for this LLVM; \
-                     choose another llvm.version, or try `cuclang lock --update`",
+                     use `nvcc -rdc=true`, or choose another llvm.version",
                 ));
             }
         }
@@ -96,10 +118,24 @@ fn link_flags(root: &Path, line: &CommandLine, offload: Offload, is_cxx: bool) -
         for_linker(&[&root.join(LINK_SCRIPT)]);
     }
     // Any object may hold relocatable device code, which an ordinary link would drop in silence.
-    if offload != Offload::OldOnly && line.new_driver != Some(false) {
+    if offload != Offload::OldOnly && line.new_driver != Some(false) && !line.only_asks_linker() {
         flags.extend(["--offload-link".into(), "-Xoffload-linker".into(), lib.join("libcudadevrt.a").into()]);
     }
     flags
+}
+
+/// The program that links device code would answer the linker's `-v` itself, and link nothing.
+/// CMake passes it, and the linker also knows it as `-V`.
+fn rename_linkers_v(arguments: &mut [OsString]) {
+    let mut is_linkers = false;
+    for argument in arguments {
+        if let Some(word) = argument.to_str().filter(|word| is_linkers || word.starts_with("-Wl,")) {
+            let options: Vec<_> =
+                word.split(',').map(|option| if option == "-v" { "-V" } else { option }).collect();
+            *argument = options.join(",").into();
+        }
+        is_linkers = argument == "-Xlinker";
+    }
 }
 
 /// Only a program that needs one of the toolchain's shared libraries records where they are.

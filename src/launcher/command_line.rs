@@ -4,6 +4,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
+use super::nvcc::translate;
+use super::sm::ARCH_LIST;
+use super::words::{self, DEEPEST_FILE};
+
 /// Options whose value is the next word, which must not be taken for a file or an option.
 #[rustfmt::skip]
 const TAKE_A_VALUE: &[&str] = &[
@@ -26,44 +30,19 @@ const STOP_BEFORE_LINK: &[&str] = &[
     "-r",
 ];
 
-/// nvcc's options that clang reads as something else, with at most a warning, and what to write instead.
-const MISREAD: &[(&str, &str)] = &[
-    ("-G", "-g --cuda-noopt-device-debug"),
-    ("-Xarchive", ""),
-    ("-Xcompiler", "the host flags themselves"),
-    ("-Xcudafe", ""),
-    ("-Xfatbin", "-Xcuda-fatbinary"),
-    ("-Xnvlink", "-Xoffload-linker"),
-    ("-Xptxas", "-Xcuda-ptxas"),
-    ("-dc", "-fgpu-rdc -c"),
-    ("-default-stream", "-fgpu-default-stream="),
-    ("-diag-suppress", "-Wno-NAME"),
-    ("-dlink", ""),
-    ("-dlto", "-foffload-lto"),
-    ("-dopt", "-O2"),
-    ("-dryrun", "-###"),
-    ("-dw", "-c"),
-    ("-ewp", "-Xcuda-ptxas -ewp"),
-    ("-expt-extended-lambda", ""),
-    ("-expt-relaxed-constexpr", ""),
-    ("-extended-lambda", ""),
-    ("-lib", "--emit-static-lib"),
-    ("-lineinfo", "-gline-tables-only"),
-    ("-odir", "-o"),
-    ("-optf", "@FILE"),
-    ("-use_fast_math", "-ffast-math"),
-];
-
+pub const PER_THREAD_STREAM: &str = "CUDA_API_PER_THREAD_DEFAULT_STREAM";
 const HEADER_EXTENSIONS: [&str; 5] = ["h", "hh", "hpp", "hxx", "H"];
-const DEEPEST_RESPONSE_FILE: usize = 16;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct CommandLine {
     pub has_cuda_source: bool,
-    pub names_archs: bool,
+    /// What `--offload-arch` names, less what `--no-offload-arch` takes back.
+    pub archs: Option<Vec<String>>,
+    pub defines_arch_list: bool,
     pub relocatable_device_code: bool,
     /// `--offload-new-driver` or its opposite, if given.
     pub new_driver: Option<bool>,
+    pub per_thread_stream: bool,
     pub shared: bool,
     pub openmp: bool,
     pub default_libraries: bool,
@@ -73,8 +52,10 @@ pub struct CommandLine {
     pub inputs: Vec<String>,
     /// The call is clang's own, or opts out of the toolchain's set-up.
     pub bare: bool,
-    /// An option of nvcc's that clang would misread, and clang's own, if it has one.
-    pub misread: Option<(&'static str, &'static str)>,
+    /// The options that only nvcc has, which clang would reject or misread.
+    pub nvcc_words: Vec<String>,
+    /// All other words, with response files read.
+    pub own_words: Vec<String>,
     stops_before_link: bool,
 }
 
@@ -82,23 +63,34 @@ impl CommandLine {
     pub fn read(arguments: &[OsString]) -> Self {
         let mut words = Vec::new();
         for argument in arguments {
-            expand(argument.to_string_lossy().into_owned(), DEEPEST_RESPONSE_FILE, &mut words);
+            expand(argument.to_string_lossy().into_owned(), DEEPEST_FILE, &mut words);
         }
         let mut line = Self { default_libraries: true, ..Self::default() };
         line.bare = words.first().is_some_and(|first| first.starts_with("-cc1"));
         let mut language = "none";
-        let mut words = words.iter().map(String::as_str);
+        let mut words = words.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
+            if let Some(length) = translate::length_of_option(word, words.peek().copied()) {
+                line.nvcc_words.extend([word].into_iter().chain(&mut words).take(length).map(str::to_owned));
+                continue;
+            }
             let separate =
                 TAKE_A_VALUE.contains(&word) || word.starts_with("-Xarch_") || word.starts_with("-Xoffload-");
             let value = if separate { words.next().unwrap_or_default() } else { "" };
+            line.own_words.extend([word].into_iter().chain(separate.then_some(value)).map(str::to_owned));
             let value_of = |names: &[&str]| {
                 let joined = names.iter().find_map(|name| word.strip_prefix(name))?;
                 Some(if separate { value } else { joined.trim_start_matches('=') })
             };
-            if let Some(&misread) = MISREAD.iter().find(|(option, _)| word.split('=').next() == Some(option))
-            {
-                line.misread = Some(misread);
+            if let Some(archs) = value_of(&["--offload-arch=", "--cuda-gpu-arch="]) {
+                line.archs.get_or_insert_default().extend(archs.split(',').map(str::to_owned));
+            } else if let Some(dropped) = value_of(&["--no-offload-arch=", "--no-cuda-gpu-arch="]) {
+                line.archs
+                    .iter_mut()
+                    .for_each(|archs| archs.retain(|arch| arch != dropped && dropped != "all"));
+            } else if let Some(definition) = value_of(&["-D"]) {
+                line.defines_arch_list |= definition.starts_with(ARCH_LIST);
+                line.per_thread_stream |= definition.split('=').next() == Some(PER_THREAD_STREAM);
             } else if let Some(name) = value_of(&["-x", "--language"]) {
                 language = name;
             } else if let Some(target) = value_of(&["--target", "-target"]) {
@@ -116,6 +108,12 @@ impl CommandLine {
 
     pub fn links(&self) -> bool {
         !self.stops_before_link && (!self.inputs.is_empty() || !self.libraries.is_empty() || self.shared)
+    }
+
+    /// The linker is to describe itself, and will link nothing.
+    pub fn only_asks_linker(&self) -> bool {
+        let mut options = self.own_words.iter().flat_map(|word| word.split(','));
+        options.any(|option| matches!(option, "--version" | "--help"))
     }
 
     fn note_input(&mut self, file: &str, language: &str) {
@@ -140,9 +138,7 @@ impl CommandLine {
             "-fopenmp" | "-fopenmp=libomp" => self.openmp = true,
             "-nostdlib" | "-nodefaultlibs" | "-nolibc" => self.default_libraries = false,
             "--no-default-config" => self.bare = true,
-            _ if option.starts_with("--offload-arch=") || option.starts_with("--cuda-gpu-arch=") => {
-                self.names_archs = true
-            }
+            "-fgpu-default-stream=per-thread" => self.per_thread_stream = true,
             // Archives reach the linker this way when they are to be linked whole.
             _ if option.starts_with("-Wl,") => {
                 let parts = option.split(',');
@@ -162,30 +158,11 @@ impl CommandLine {
 fn expand(word: String, depth: usize, words: &mut Vec<String>) {
     let file = word.strip_prefix('@').filter(|file| depth > 0 && Path::new(file).is_file());
     match file.map(fs::read) {
-        Some(Ok(bytes)) => split(&String::from_utf8_lossy(&bytes))
+        Some(Ok(bytes)) => words::split(&String::from_utf8_lossy(&bytes))
             .into_iter()
             .for_each(|word| expand(word, depth - 1, words)),
         _ => words.push(word),
     }
-}
-
-/// Splits a response file as clang does: at blanks, with quotes and backslashes.
-fn split(text: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut quote = None;
-    let mut characters = text.trim_start_matches('\u{feff}').chars();
-    while let Some(character) = characters.next() {
-        let word = words.last_mut().expect("the list starts with one");
-        match (character, quote) {
-            ('\\', _) => word.extend(characters.next()),
-            ('"' | '\'', None) => quote = Some(character),
-            (_, Some(open)) if character == open => quote = None,
-            (_, None) if character.is_ascii_whitespace() => words.push(String::new()),
-            _ => word.push(character),
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
 }
 
 #[cfg(test)]
@@ -218,10 +195,5 @@ mod tests {
         {
             assert!(!read(line).links(), "{line}");
         }
-    }
-
-    #[test]
-    fn splits_response_files() {
-        assert_eq!(split("-D'a b'\r\n\"c d\".cu e\\ f"), ["-Da b", "c d.cu", "e f"]);
     }
 }

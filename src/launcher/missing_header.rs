@@ -1,18 +1,16 @@
 //! When a compile fails for want of an optional component's header, says which line adds it.
 
-use std::ffi::{c_char, c_int, c_uint, c_ulong};
+use std::ffi::{c_char, c_int, c_uint};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::FromRawFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
-const PR_SET_PDEATHSIG: c_int = 1;
-const SIGTERM: c_ulong = 15;
+use super::child;
 
 unsafe extern "C" {
     fn memfd_create(name: *const c_char, flags: c_uint) -> c_int;
-    fn prctl(option: c_int, ...) -> c_int;
 }
 
 /// Clang keeps the terminal, and writes a second copy of its diagnostics to a file in memory.
@@ -27,15 +25,7 @@ pub fn run_and_explain(clang: &mut Command, absent: &[(String, String)]) -> io::
     clang
         .env("CC_LOG_DIAGNOSTICS", "1")
         .env("CC_LOG_DIAGNOSTICS_FILE", format!("/proc/self/fd/{descriptor}"));
-    // A build tool that kills the launcher means to kill clang.
-    // SAFETY: prctl is a bare system call, and so is safe between fork and exec.
-    unsafe {
-        clang.pre_exec(|| {
-            prctl(PR_SET_PDEATHSIG, SIGTERM);
-            Ok(())
-        });
-    }
-    let status = clang.status()?;
+    let status = child::tied_to_parent(clang).status()?;
     if !status.success() {
         let mut diagnostics = Vec::new();
         log.read_to_end(&mut diagnostics)?;
@@ -49,5 +39,5 @@ pub fn run_and_explain(clang: &mut Command, absent: &[(String, String)]) -> io::
             eprintln!("cuclang: note: to get {header}, {advice} in the manifest");
         }
     }
-    Ok(ExitCode::from(status.code().unwrap_or(128 + status.signal().unwrap_or(0)) as u8))
+    Ok(child::exit_code(status))
 }

@@ -1,16 +1,21 @@
-//! The program that stands at `bin/clang` in every toolchain.
+//! The program that stands at `bin/clang` and `bin/nvcc` in every toolchain.
 //!
 //! Clang's configuration files hold every flag that suits all command lines. The launcher adds
-//! those that depend on the command line, and then runs the real program.
+//! those that depend on the command line, and then runs the real program. Called as `nvcc`, it is
+//! the nvcc front.
 //!
 //! `build.rs` compiles this module alone into a small static program, so it may use nothing but
 //! the standard library and `super::` paths.
 
+mod child;
 mod clang;
 mod command_line;
 mod fatbinary;
 mod missing_header;
+mod nvcc;
 mod settings;
+mod sm;
+pub mod words;
 
 use std::env;
 use std::ffi::OsString;
@@ -18,10 +23,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+pub use nvcc::translate;
 pub use settings::{Offload, Settings};
+pub use sm::Sm;
 
 pub const REAL_CLANG: &str = "bin/clang.real";
 pub const REAL_FATBINARY: &str = "bin/fatbinary.real";
+pub const DEVICE_QUERY: &str = "bin/__nvcc_device_query";
 pub const SETTINGS: &str = "share/cuclang/launcher.conf";
 pub const LINK_SCRIPT: &str = "share/cuclang/link.ld";
 
@@ -40,6 +48,7 @@ fn launch(name: &str, arguments: Vec<OsString>) -> io::Result<ExitCode> {
     let root = program.ancestors().nth(2).unwrap_or(Path::new("/"));
     match name {
         "fatbinary" => Err(fatbinary::exec(root, arguments)),
+        "nvcc" => nvcc::run(root, arguments),
         _ => clang::run(root, name, arguments),
     }
 }

@@ -1,10 +1,17 @@
 //! What the launcher is told about its toolchain: one `key value` pair a line.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, fs, io};
+
+use super::{SETTINGS, Sm};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Settings {
-    pub archs: Vec<String>,
+    /// The version of the toolkit's compiler tools, in three parts.
+    pub cuda: String,
+    pub archs: Vec<Sm>,
+    /// What both this clang and this CUDA can build for, oldest first.
+    pub possible_archs: Vec<Sm>,
     pub offload: Offload,
     /// How the headers of each component that is not installed begin, and how to add it.
     pub absent_headers: Vec<(String, String)>,
@@ -21,11 +28,14 @@ pub enum Offload {
 }
 
 impl Settings {
-    pub fn parse(text: &str) -> Self {
+    pub fn read(root: &Path) -> io::Result<Self> {
+        let text = fs::read_to_string(root.join(SETTINGS))?;
         let mut settings = Self::default();
         for pair in text.lines().filter_map(|line| line.split_once(' ')) {
             match pair {
-                ("arch", arch) => settings.archs.push(arch.into()),
+                ("cuda", version) => settings.cuda = version.into(),
+                ("arch", arch) => settings.archs.push(Sm::parse(arch)?),
+                ("possible", arch) => settings.possible_archs.push(Sm::parse(arch)?),
                 ("offload", "NewOnRequest") => settings.offload = Offload::NewOnRequest,
                 ("offload", "OldOnly") => settings.offload = Offload::OldOnly,
                 ("header", rest) => {
@@ -35,13 +45,16 @@ impl Settings {
                 _ => {}
             }
         }
-        settings
+        Ok(settings)
     }
 }
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "offload {:?}", self.offload)?;
+        writeln!(f, "cuda {}\noffload {:?}", self.cuda, self.offload)?;
+        for arch in &self.possible_archs {
+            writeln!(f, "possible {arch}")?;
+        }
         for arch in &self.archs {
             writeln!(f, "arch {arch}")?;
         }

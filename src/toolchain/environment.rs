@@ -1,6 +1,6 @@
 //! The variables by which shells and build systems find a toolchain.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,14 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Toolchain;
+use crate::arch::{Arch, Reach};
 use crate::error::{Error, Result};
+use crate::tree::DESCRIPTION;
 
 /// Names the toolchain in use, so that entering another can take this one off `PATH`.
 const ACTIVE: &str = "CUCLANG_PREFIX";
+/// What `execvp` searches when there is no PATH.
+const DEFAULT_PATH: &str = "/usr/bin:/bin";
 
 /// It has no `LD_LIBRARY_PATH`: the toolchain's libraries must not reach the host's programs.
 #[derive(Serialize)]
@@ -21,35 +25,59 @@ impl Environment {
     pub fn of(toolchain: &Toolchain) -> Result<Self> {
         let root = text(&toolchain.root)?;
         let program = |name| text(&toolchain.program(name));
-        let archs = toolchain.description.archs.iter().map(|arch| arch.bare()).join(";");
-        Ok(Self(BTreeMap::from([
+        let mut variables = BTreeMap::from([
             (ACTIVE, root.clone()),
-            ("PATH", search_path(&toolchain.root)?),
+            ("PATH", list_with("PATH", &toolchain.root, "bin", DEFAULT_PATH)?),
             ("CC", program("clang")?),
             ("CXX", program("clang++")?),
             ("CUDACXX", program("clang++")?),
-            ("CUDAARCHS", archs),
             ("CUDA_HOME", root.clone()),
             ("CUDA_PATH", root.clone()),
-            ("CUDAToolkit_ROOT", root),
-        ])))
+            ("CUDAToolkit_ROOT", root.clone()),
+            // ccache knows a compiler by its size and time, in which launchers need not differ.
+            ("CCACHE_EXTRAFILES", list_with("CCACHE_EXTRAFILES", &toolchain.root, DESCRIPTION, "")?),
+            // PyTorch would refuse a clang newer than NVIDIA's nvcc accepts as its host compiler.
+            ("TORCH_DONT_CHECK_COMPILER_ABI", "1".into()),
+        ]);
+        // The user's choice of architectures stands; another toolchain's does not.
+        let is_users = env::var(ACTIVE).ok().is_none_or(|active| active == root);
+        for (name, archs) in arch_variables(&toolchain.description.archs) {
+            let chosen = env::var(name).ok().filter(|chosen| is_users && !chosen.is_empty());
+            variables.insert(name, chosen.unwrap_or(archs));
+        }
+        Ok(Self(variables))
     }
 }
 
-fn search_path(root: &Path) -> Result<String> {
-    let bin = root.join("bin");
-    let previous = env::var_os(ACTIVE).map(|root| PathBuf::from(root).join("bin"));
-    // What `execvp` searches when there is no PATH.
-    let path = env::var_os("PATH").filter(|path| !path.is_empty()).unwrap_or("/usr/bin:/bin".into());
-    let others = env::split_paths(&path).filter(|dir| *dir != bin && Some(dir) != previous.as_ref());
-    let joined = env::join_paths([bin.clone()].into_iter().chain(others)).map_err(|_| {
-        Error::new(format!("{} cannot go on PATH, since it has a colon", bin.display()))
+/// The architectures as CMake, PyTorch and candle read them. candle takes only one.
+fn arch_variables(archs: &BTreeSet<Arch>) -> Vec<(&'static str, String)> {
+    let dotted = |arch: &Arch| {
+        let suffix = if arch.reach == Reach::Exact { "a" } else { "" };
+        format!("{}.{}{suffix}+PTX", arch.number / 10, arch.number % 10)
+    };
+    let mut variables = vec![
+        ("CUDAARCHS", archs.iter().map(|arch| arch.bare()).join(";")),
+        ("TORCH_CUDA_ARCH_LIST", archs.iter().map(dotted).join(";")),
+    ];
+    variables.extend(archs.iter().exactly_one().ok().map(|arch| ("CUDA_COMPUTE_CAP", arch.bare())));
+    variables
+}
+
+/// A list of paths, with this toolchain's `member` first and in place of the active one's.
+fn list_with(variable: &str, root: &Path, member: &str, default: &str) -> Result<String> {
+    let own = root.join(member);
+    let previous = env::var_os(ACTIVE).map(|root| PathBuf::from(root).join(member));
+    let list = env::var_os(variable).filter(|list| !list.is_empty()).unwrap_or(default.into());
+    let others = env::split_paths(&list)
+        .filter(|path| !list.is_empty() && *path != own && Some(path) != previous.as_ref());
+    let joined = env::join_paths([own.clone()].into_iter().chain(others)).map_err(|_| {
+        Error::new(format!("{} cannot go on {variable}, since it has a colon", own.display()))
             .hint("set CUCLANG_HOME to a folder without one")
     })?;
     text(joined.as_ref())
 }
 
-fn text(path: &Path) -> Result<String> {
+pub(super) fn text(path: &Path) -> Result<String> {
     let text = path.to_str().ok_or_else(|| Error::new(format!("{} is not valid UTF-8", path.display())));
     text.map(str::to_owned)
 }

@@ -1,5 +1,6 @@
 //! A toolchain on disk: in the store, or copied to a folder of the user's.
 
+mod bazelrc;
 mod environment;
 
 use std::path::{Path, PathBuf};

@@ -3,6 +3,12 @@
 // BEFORE
 
 #include_next <__clang_cuda_runtime_wrapper.h>
+
+// CUTLASS, candle and many more turn features on by these. __NVCC__ stays undefined: code takes it
+// to mean nvcc's dialect.
+#ifndef __CUDACC_VER_MAJOR__
+// VERSION
+#endif
 // AFTER
 
 // A link that skips the device step would succeed and give a program with no kernels. Only the

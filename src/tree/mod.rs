@@ -1,6 +1,7 @@
 //! A toolchain as a list of files. Every output serialises this list, so outputs cannot disagree.
 
 mod layout;
+mod plan;
 mod relocate;
 mod setup;
 mod write;
@@ -16,7 +17,8 @@ use crate::error::{Error, Result};
 use crate::fetch::Unpacked;
 use crate::rel_path::RelPath;
 
-pub use setup::{DESCRIPTION, Description, Plan};
+pub use plan::{Description, Plan};
+pub use setup::DESCRIPTION;
 pub use write::Sharing;
 
 /// As many as Linux follows.

@@ -1,19 +1,16 @@
 //! The files that cuclang adds, which make plain `clang++ kernel.cu` work.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
-use super::{Content, File, Tree};
+use super::{Content, File, Plan, Tree};
 use crate::arch::Arch;
 use crate::catalog::{Component, LIBRARIES, TOOLS};
-use crate::compat::{self, Action, Fix, Needs, Verdict};
-use crate::digest::Digest;
+use crate::compat::{self, Action, Fix};
 use crate::error::{Error, Result};
-use crate::launcher::{self, Offload, Settings};
-use crate::lock::Locked;
-use crate::manifest::Request;
+use crate::launcher::{self, Offload, Settings, Sm};
 use crate::recipe::expand;
 use crate::version::Version;
 
@@ -24,48 +21,10 @@ const LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
 const OVERLAY: &str = "share/cuclang/overlay";
 /// Searched after all others.
 const FALLBACK: &str = "share/cuclang/fallback";
+const CMAKE_TOOLCHAIN: &str = "share/cuclang/toolchain.cmake";
+const PYTHON_MINORS: RangeInclusive<u32> = 8..=16;
 /// The first LLVM whose default is the offload driver that links device code itself.
 const NEW_DRIVER_SINCE: u32 = 20;
-
-/// Everything that decides a toolchain's files.
-pub struct Plan<'a> {
-    pub request: &'a Request,
-    pub locked: &'a Locked,
-    pub verdict: Verdict,
-}
-
-/// What a toolchain says of itself.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Description {
-    pub key: String,
-    pub llvm: Version,
-    pub cuda: Version,
-    pub archs: BTreeSet<Arch>,
-    /// The CUDA release whose PTX version it emits.
-    pub ptx_of: Version,
-    pub fixes: Vec<String>,
-}
-
-impl Description {
-    pub fn needs(&self) -> Needs<'_> {
-        Needs { cuda: &self.cuda, archs: &self.archs, ptx_of: &self.ptx_of }
-    }
-}
-
-impl Plan<'_> {
-    pub fn describe(&self) -> Description {
-        let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
-        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
-        Description {
-            key: Digest::of(&inputs).short(),
-            llvm: self.locked.llvm.clone(),
-            cuda: self.locked.cuda.clone(),
-            archs: self.request.archs.clone(),
-            ptx_of: self.verdict.ptx_of.clone(),
-            fixes,
-        }
-    }
-}
 
 pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
     let mut setup = Setup { tree, plan, flags: Vec::new(), before: String::new(), after: String::new() };
@@ -76,6 +35,7 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
     setup.launcher()?;
     setup.forced_header()?;
     setup.configuration()?;
+    setup.build_system_files()?;
     let description = serde_json::to_string_pretty(&plan.describe()).expect("a description is plain data");
     setup.text(DESCRIPTION, description + "\n")
 }
@@ -139,6 +99,10 @@ impl Setup<'_, '_> {
         {
             self.link(&format!("bin/{name}"), "clang")?;
         }
+        // `[packages]` may have brought NVIDIA's own.
+        if !self.tree.contains("bin/nvcc") {
+            self.link("bin/nvcc", "clang")?;
+        }
         let offload = match (self.tree.contains("bin/clang-linker-wrapper"), llvm >= NEW_DRIVER_SINCE) {
             (true, true) => Offload::New,
             (true, false) => Offload::NewOnRequest,
@@ -155,8 +119,11 @@ impl Setup<'_, '_> {
             });
             headers.collect_vec()
         };
+        let sm = |arch: &Arch| Sm::parse(&arch.bare());
         let settings = Settings {
-            archs: request.archs.iter().map(Arch::to_string).collect(),
+            cuda: self.compiler_tools()?.to_string(),
+            archs: request.archs.iter().map(sm).try_collect()?,
+            possible_archs: self.plan.verdict.possible_archs.iter().map(sm).try_collect()?,
             offload,
             absent_headers: [
                 absent(LIBRARIES, "`libraries` under [cuda]", &request.libraries),
@@ -171,7 +138,12 @@ impl Setup<'_, '_> {
     /// Clang forces this header into CUDA compiles and no others, so standing in for it mends
     /// CUDA code, in clangd too, and leaves plain C and C++ alone.
     fn forced_header(&mut self) -> Result<()> {
+        let tools = self.compiler_tools()?;
+        let parts = ["MAJOR", "MINOR", "BUILD"].iter().zip(tools.parts());
+        let version =
+            parts.map(|(part, number)| format!("#define __CUDACC_VER_{part}__ {number}\n")).join("");
         let header = include_str!("forced_header.h")
+            .replace("// VERSION\n", &version)
             .replace("// BEFORE\n", &self.before)
             .replace("// AFTER\n", &self.after);
         self.text(&format!("{OVERLAY}/__clang_cuda_runtime_wrapper.h"), header)
@@ -194,6 +166,23 @@ impl Setup<'_, '_> {
         self.text("bin/clang.cfg", flags.iter().chain(&self.flags).join("\n") + "\n")?;
         self.link("bin/clang++.cfg", "clang.cfg")?;
         self.link("bin/clang-cpp.cfg", "clang.cfg")
+    }
+
+    fn build_system_files(&mut self) -> Result<()> {
+        let archs = self.plan.request.archs.iter().map(|arch| arch.bare()).join(" ");
+        self.text(CMAKE_TOOLCHAIN, include_str!("toolchain.cmake").replace("@ARCHS@", &archs))?;
+        // Debian's Python.h looks for its other half in /usr/include, which no compile searches.
+        let multiarch = self.plan.locked.platform.triple().replace("-conda", "");
+        for minor in PYTHON_MINORS {
+            let header = format!("{multiarch}/python3.{minor}/pyconfig.h");
+            self.text(&format!("{FALLBACK}/{header}"), format!("#include \"/usr/include/{header}\"\n"))?;
+        }
+        Ok(())
+    }
+
+    /// The version that NVIDIA's nvcc would report.
+    fn compiler_tools(&self) -> Result<Version> {
+        self.plan.locked.archive("cuda-nvcc-tools").ok_or_else(|| incomplete("ptxas"))?.version.parse()
     }
 
     fn text(&mut self, path: &str, text: impl Into<String>) -> Result<()> {

@@ -149,8 +149,8 @@ fn an_untested_version_is_judged_before_it_is_installed() {
 #[test]
 fn the_shipped_locks_match_their_manifests() {
     let project = Project::new("", "file:///nowhere");
-    let folders =
-        ["manifests", "benches", "tests", "tests/fixes"].map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
+    let folders = ["manifests", "benches", "tests", "tests/fixes"]
+        .map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
     let files =
         folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
     let manifests: Vec<_> =

@@ -60,6 +60,7 @@ fn the_users_architectures_replace_the_manifests_and_ptx_is_embedded() {
 #[test]
 fn plain_c_and_cxx_gain_nothing_of_cuda() {
     let project = project(DEFAULT);
+    project.run(["install"]).succeeds();
     project.write(
         "a.c",
         "#include <stdio.h>\n#ifdef __CUDACC__\n#error\n#endif\nint main(void) { puts(\"c\"); }",
@@ -71,6 +72,9 @@ fn plain_c_and_cxx_gain_nothing_of_cuda() {
         assert!(!project.holds("plain", "cuda"));
     }
     assert!(!project.within("clang++ -### -fopenmp -c b.cpp", &[]).succeeds().stderr.contains("nvptx"));
+    project.within("clang -Wl,-v a.c -o told", &[]).exits(0, &["GNU ld"]);
+    assert!(project.dir.join("told").exists());
+    project.within("clang -Wl,--version a.c", &[]).exits(0, &["GNU ld"]);
     project.within("clang++ -v", &[]).exits(0, &["clang version 22"]);
 }
 
@@ -127,16 +131,6 @@ fn a_shared_library_shares_the_systems_cxx_library() {
         .finish()
         .succeeds();
     project.bare("host").finish().exits(0, &["2.5 7"]);
-}
-
-#[test]
-fn options_of_nvcc_that_clang_would_misread_are_refused() {
-    let project = project(DEFAULT);
-    for option in ["-dc", "-lineinfo", "-G", "-use_fast_math", "-Xcompiler -fPIC"] {
-        project
-            .within(&format!("clang++ -c {option}"), &[case("a_plain")])
-            .exits(1, &["is an option of nvcc"]);
-    }
 }
 
 #[test]

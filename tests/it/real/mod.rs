@@ -2,6 +2,8 @@
 
 mod compiler;
 mod components;
+mod nvcc;
+mod recipes;
 mod smoke;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,8 @@
+static __device__ __forceinline__ float __tanhf(float __x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+  asm("tanh.approx.f32 %0, %0;" : "+f"(__x));
+  return __x;
+#else
+  return __nv_tanhf(__x);
+#endif
+}

@@ -1,0 +1,12 @@
+# Written by cuclang, for `cmake --toolchain`. Add -DCMAKE_CUDA_COMPILER=nvcc for the nvcc front.
+get_filename_component(CUDAToolkit_ROOT "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
+set(CMAKE_C_COMPILER "${CUDAToolkit_ROOT}/bin/clang")
+set(CMAKE_CXX_COMPILER "${CUDAToolkit_ROOT}/bin/clang++")
+if(CMAKE_CUDA_COMPILER STREQUAL "nvcc")
+  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_ROOT}/bin/nvcc" CACHE FILEPATH "CUDA compiler" FORCE)
+elseif(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_ROOT}/bin/clang++" CACHE FILEPATH "CUDA compiler")
+endif()
+if("$ENV{CUDAARCHS}" STREQUAL "")
+  set(CMAKE_CUDA_ARCHITECTURES @ARCHS@ CACHE STRING "CUDA architectures")
+endif()

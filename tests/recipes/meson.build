@@ -1,0 +1,2 @@
+project('recipe', 'cpp', 'cuda')
+executable('app', 'whole.cu', dependencies: dependency('cuda'))

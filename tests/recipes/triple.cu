@@ -1,0 +1,2 @@
+__device__ int bias = 7;
+__device__ int triple(int value) { return 3 * value; }

@@ -1,0 +1,3 @@
+// The same program as one file, which needs no device link.
+#include "main.cu"
+#include "triple.cu"
