@@ -15,10 +15,8 @@ from pathlib import Path
 
 import channels
 from mirror import Mirror
+from programs import CUCLANG, REPO, WORK, prefix
 
-REPO = Path(__file__).resolve().parent.parent
-WORK = REPO / "target/bench"
-CUCLANG = REPO / "target/release/cuclang"
 MANIFEST = REPO / "manifests/default.toml"
 MIB = 1 << 20
 
@@ -159,11 +157,7 @@ def main() -> None:
     with ProcessPoolExecutor(1) as other:
         other.submit(channels.fill_peers, WORK / "mirror/peers").result()
         other.submit(channels.fill_ours, WORK / "mirror/conda-forge", MANIFEST.with_suffix(".lock")).result()
-    prefix = [CUCLANG, "prefix", "--locked", "--manifest", REPO / "benches/peers.toml"]
-    root = subprocess.check_output(
-        list(map(str, prefix)), env={**os.environ, "CUCLANG_HOME": str(WORK / "peers")}, text=True
-    )
-    programs = Path(root.strip()) / "bin"
+    programs = prefix("benches/peers.toml") / "bin"
     mirror = Mirror(WORK / "mirror")
     ours = cuclang(mirror)
     rattler, pixi, mamba = peers(mirror, "peers", programs)

@@ -19,7 +19,7 @@ parser.add_argument(
 )
 parser.add_argument("--compile-only", action="store_true", help="use no GPU")
 parser.add_argument("--write", action="store_true", help="update docs/support.md")
-options = parser.parse_args()
+options = parser.parse_intermixed_args()
 
 every = all_pairs()
 if options.rotate is not None:
@@ -36,5 +36,5 @@ match options.check:
     case "headers":
         passed = [headers.check(pair) for pair in options.pairs or SAMPLE]
     case _:
-        passed = [intrinsics.check(pair) for pair in options.pairs or SAMPLE]
+        passed = [intrinsics.check(pair, not options.compile_only) for pair in options.pairs or SAMPLE]
 sys.exit(not all(passed))

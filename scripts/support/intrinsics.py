@@ -82,31 +82,22 @@ def agree(ours: str, theirs: str, loosely: bool) -> bool:
     return our_bits == their_bits and (close or (math.isnan(a) and math.isnan(b)))
 
 
-def check(pair: Pair) -> bool:
-    nvcc = pair.nvcc()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        functions = declared(nvcc, scratch)
-        source = scratch / "all.cu"
-        kernels = "\n".join(function.kernel(number) for number, function in enumerate(functions))
-        reports = "\n".join(f'report("{function}", k{number});' for number, function in enumerate(functions))
-        source.write_text(
-            f"{Path(__file__).with_suffix('.cu').read_text()}\n{kernels}\nint main() {{\n{reports}\n}}\n"
-        )
-        output(nvcc, "-arch=sm_90", "-std=c++17", "-w", source, "-o", scratch / "nvcc")
-        clang = run(
-            pair.root() / "bin/clang++", "-O2", "-w", "-ferror-limit=0", source, "-o", scratch / "clang"
-        )
-        if clang.returncode:
-            print(
-                pair,
-                *(line for line in clang.stderr.splitlines() if re.search("error|fatal", line)),
-                sep="\n",
-            )
-            return False
-        ours, theirs = (
-            [line.split("\t") for line in output(scratch / name).splitlines()] for name in ("clang", "nvcc")
-        )
+def build(pair: Pair, folder: Path) -> bool:
+    """Writes one program by each compiler, named after it."""
+    nvcc, source = pair.nvcc(), folder / "all.cu"
+    functions = list(enumerate(declared(nvcc, folder)))
+    kernels = "\n".join(function.kernel(number) for number, function in functions)
+    reports = "\n".join(f'report("{function}", k{number});' for number, function in functions)
+    harness = Path(__file__).with_suffix(".cu").read_text()
+    source.write_text(f"{harness}\n{kernels}\nint main() {{\n{reports}\n}}\n")
+    output(nvcc, "-arch=sm_90", "-std=c++17", "-w", source, "-o", folder / "nvcc")
+    clang = run(pair.root() / "bin/clang++", "-O2", "-w", "-ferror-limit=0", source, "-o", folder / "clang")
+    print(clang.stderr, end="")
+    return clang.returncode == 0
+
+
+def compare(pair: Pair, folder: Path) -> bool:
+    ours, theirs = ([line.split("\t") for line in output(folder / name).splitlines()] for name in ("clang", "nvcc"))
     differing = 0
     for (name, status, *got), (_, nvcc_status, *wanted) in zip(ours, theirs, strict=True):
         # The compilers fuse multiplications and additions differently inside math functions.
@@ -119,3 +110,8 @@ def check(pair: Pair) -> bool:
             )
     print(f"{pair}: {len(ours)} functions, {differing} differ from nvcc", flush=True)
     return differing == 0
+
+
+def check(pair: Pair, on_gpu: bool) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        return build(pair, Path(folder)) and (not on_gpu or compare(pair, Path(folder)))

@@ -26,6 +26,7 @@ class Refusal(NamedTuple):
 REFUSALS = [
     Refusal({"managed_var", "managed_device_var"}, lambda _: True, "clang has no __managed__"),
     Refusal({"attr_mismatch"}, lambda _: True, "cannot overload __host__ __device__ function"),
+    Refusal({"cuda_barrier"}, lambda pair: pair.llvm <= 20, "an attribute list cannot appear here"),
     Refusal({"ctad_device"}, lambda pair: pair.llvm <= 21, "reference to __host__ function"),
     Refusal({"device_launch"}, lambda pair: pair.llvm <= 21, "reference to __global__ function"),
     Refusal({"relocatable", "f_rdc_main", "device_launch"}, lambda pair: pair.llvm == 23, "-fgpu-rdc needs"),

@@ -56,6 +56,7 @@ macro_rules! overlay {
     };
 }
 
+const DEVICE_FUNCTIONS: &[&str] = &["include/crt/device_functions.hpp"];
 const MATH: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_math.h"];
 
 macro_rules! fast {
@@ -171,13 +172,23 @@ pub const FIXES: &[Fix] = &[
     Fix {
         name: "barrier-comma",
         reason: "an asm statement in <cuda/barrier> lacks a comma, which only nvcc forgives",
-        probe: "cuda_barrier",
+        probe: "barrier_header",
         when: When { cuda: (12, 1)..=(12, 5), ..ALWAYS },
         actions: &[Action::Patch {
             paths: &["include/cuda/std/barrier", "include/cuda/std/detail/libcxx/include/__cuda/barrier.h"],
             old: "(__token)\n                            \"r\"",
             new: "(__token),\n                            \"r\"",
         }],
+    },
+    Fix {
+        name: "asm-percent",
+        reason: "asm statements in CUDA 12.0 leave % unescaped, which only nvcc forgives",
+        probe: "empty_unit",
+        when: When { cuda: (12, 0)..=(12, 0), ..ALWAYS },
+        actions: &[
+            Action::Patch { paths: DEVICE_FUNCTIONS, old: "%p", new: "%%p" },
+            Action::Patch { paths: DEVICE_FUNCTIONS, old: "%rs", new: "%%rs" },
+        ],
     },
     Fix {
         name: "redux-operands",
@@ -189,6 +200,13 @@ pub const FIXES: &[Fix] = &[
             old: "(__mask, __value);\n}",
             new: "(__value, __mask);\n}",
         }],
+    },
+    Fix {
+        name: "short-atomics",
+        reason: "the 16-bit atomicCAS calls a function that clang lacks",
+        probe: "short_atomics",
+        when: When { llvm: 18..=19, ..ALWAYS },
+        actions: &[Action::After(overlay!("short_atomics"))],
     },
     Fix {
         name: "std-min",
@@ -242,6 +260,13 @@ pub const FIXES: &[Fix] = &[
         probe: "fast_tanh",
         when: When { cuda: (12, 8)..=ONWARDS, ..ALWAYS },
         actions: &[Action::After(overlay!("fast_tanh"))],
+    },
+    Fix {
+        name: "host-trap",
+        reason: "clang rejects __trap in host functions that are never used, which nvcc allows",
+        probe: "unused_trap",
+        when: ALWAYS,
+        actions: &[Action::After(overlay!("host_trap"))],
     },
     Fix {
         name: "cluster-groups",

@@ -9,7 +9,7 @@ use std::process::{Command, ExitCode};
 
 use super::command_line::{CommandLine, PER_THREAD_STREAM};
 use super::nvcc::translate;
-use super::sm::{Sm, arch_list_flag};
+use super::sm::{Sm, arch_list_flags};
 use super::{LINK_SCRIPT, Offload, REAL_CLANG, Settings, missing_header};
 
 pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<ExitCode> {
@@ -64,6 +64,8 @@ fn compile_flags(line: &CommandLine, settings: &Settings) -> io::Result<Vec<OsSt
     }
     // Also in the configuration file, where a user's -Wall would undo it.
     flags.push("-Wno-unknown-cuda-version".into());
+    // To nvcc, and so to CUB and most kernels, `#pragma unroll` is only a hint.
+    flags.push("-Wno-pass-failed".into());
     let archs = match &line.archs {
         // `native` has no number to list.
         Some(names) => names.iter().map(|name| Sm::parse(name).ok()).collect(),
@@ -73,7 +75,7 @@ fn compile_flags(line: &CommandLine, settings: &Settings) -> io::Result<Vec<OsSt
         }
     };
     if let Some(archs) = archs.filter(|archs| !archs.is_empty() && !line.defines_arch_list) {
-        flags.push(arch_list_flag(&archs).into());
+        flags.extend(arch_list_flags(&archs).map(OsString::from));
     }
     // Clang ignores its own option, and with the macro alone launches kernels on the legacy stream.
     if line.per_thread_stream {
@@ -119,7 +121,10 @@ fn link_flags(root: &Path, line: &CommandLine, offload: Offload, is_cxx: bool) -
     }
     // Any object may hold relocatable device code, which an ordinary link would drop in silence.
     if offload != Offload::OldOnly && line.new_driver != Some(false) && !line.only_asks_linker() {
-        flags.extend(["--offload-link".into(), "-Xoffload-linker".into(), lib.join("libcudadevrt.a").into()]);
+        flags.extend(
+            ["--offload-link", "-Xoffload-linker", "-lcudadevrt", "-Xoffload-linker"].map(OsString::from),
+        );
+        flags.push(OsString::from_iter(["-L".as_ref(), lib.as_os_str()]));
     }
     flags
 }

@@ -33,10 +33,12 @@ impl fmt::Display for Sm {
     }
 }
 
-pub const ARCH_LIST: &str = "__CUDA_ARCH_LIST__=";
+pub const ARCH_LIST: &str = "__CUDA_ARCH_LIST__";
 
 /// nvcc's macro, by which host code such as CUB's and llama.cpp's picks a kernel that was compiled.
-pub fn arch_list_flag<'a>(archs: impl IntoIterator<Item = &'a Sm>) -> String {
+/// Clang defines it only from 22, and then from the architectures of one call.
+pub fn arch_list_flags<'a>(archs: impl IntoIterator<Item = &'a Sm>) -> [String; 2] {
     let numbers: BTreeSet<_> = archs.into_iter().map(|sm| sm.number * 10).collect();
-    format!("-D{ARCH_LIST}{}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
+    let list = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+    [format!("-U{ARCH_LIST}"), format!("-D{ARCH_LIST}={list}")]
 }

@@ -32,7 +32,6 @@ const DIALECT: &[&str] = &[
     "-Qunused-arguments",
     "-Wno-unknown-warning-option",
     "-Wno-ignored-optimization-argument",
-    "-Wno-pass-failed",
     "-Wno-c++11-narrowing",
     "-Wno-invalid-constexpr",
     "-Wno-register",

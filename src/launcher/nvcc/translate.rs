@@ -5,7 +5,7 @@ use std::io::{Error, Result};
 use std::path::Path;
 
 use super::super::Settings;
-use super::super::sm::{Sm, arch_list_flag};
+use super::super::sm::{Sm, arch_list_flags};
 use super::DIALECT;
 use super::options::{CLANGS_OWN, Effect, OPTIONS, Phase, Setting, Spec, Takes, Tool};
 use super::parse::recognise;
@@ -22,7 +22,8 @@ pub fn compile_command(words: &[String], file: &str, dir: &Path, root: &Path) ->
     arguments.extend(DIALECT.iter().map(|flag| flag.to_string()));
     if kind == Kind::Cuda {
         let targets = Targets::of(&request, root, &Settings::read(root)?)?;
-        arguments.extend(["-Xarch_device".into(), "-O3".into(), arch_list_flag(archs(&targets))]);
+        arguments.extend(["-Xarch_device".into(), "-O3".into()]);
+        arguments.extend(arch_list_flags(archs(&targets)));
         arguments.extend(cuda_flags(&request, &targets));
     } else {
         arguments.extend(request.compile_flags(kind, Tool::Host).map(str::to_owned));

@@ -7,7 +7,7 @@ use std::io::{self, Error, IsTerminal, Result, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::super::sm::{Sm, arch_list_flag};
+use super::super::sm::{Sm, arch_list_flags};
 use super::options::{Setting, Tool};
 use super::request::Kind;
 use super::{DIALECT, Front, dependencies, module_id};
@@ -203,7 +203,7 @@ impl<'a> Unit<'a> {
                 &["--cuda-host-only"]
             });
             clang.args(["--no-offload-new-driver", &format!("--offload-arch=sm_{arch}")]);
-            clang.args([format!("-cuid={:x}", self.identity), arch_list_flag(targets.0.keys())]);
+            clang.arg(format!("-cuid={:x}", self.identity)).args(arch_list_flags(targets.0.keys()));
             if request.is_relocatable() {
                 clang.args(["-fgpu-rdc", "-D__CUDACC_RDC__"]);
             }

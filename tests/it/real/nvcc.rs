@@ -150,8 +150,8 @@ fn macros_and_dependencies_cover_every_pass() {
     for (file, text) in [("a.cu", source), ("new gpu.h", ""), ("host.h", "")] {
         project.write(file, text);
     }
-    project.within("clang++ -c a.cu", &[]).succeeds();
-    project.within("nvcc -c a.cu -MMD", &[]).succeeds();
+    project.within("clang++ -Werror -c a.cu", &[]).succeeds();
+    project.within("nvcc -Werror all-warnings -c a.cu -MMD", &[]).succeeds();
     assert_eq!(project.read("a.d"), "a.o : a.cu \\\n    new\\ gpu.h \\\n    host.h\n");
 }
 
