@@ -18,7 +18,7 @@ use crate::recipe::Recipe;
 use crate::store::{Shelf, Store};
 
 /// Enough to hide a network's latency even on one core.
-const LEAST_THREADS: usize = 4;
+const LEAST_THREADS: usize = 3;
 
 /// The verified files of one archive.
 pub struct Unpacked<'a> {

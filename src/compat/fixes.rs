@@ -56,6 +56,9 @@ macro_rules! overlay {
     };
 }
 
+const BARRIER: &[&str] =
+    &["include/cuda/std/barrier", "include/cuda/std/detail/libcxx/include/__cuda/barrier.h"];
+const GROUP_MEMORY: &[&str] = &["include/cooperative_groups/details/memory.h"];
 const DEVICE_FUNCTIONS: &[&str] = &["include/crt/device_functions.hpp"];
 const MATH: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_math.h"];
 
@@ -170,15 +173,18 @@ pub const FIXES: &[Fix] = &[
         }],
     },
     Fix {
-        name: "barrier-comma",
-        reason: "an asm statement in <cuda/barrier> lacks a comma, which only nvcc forgives",
+        name: "barrier-asm",
+        reason: "asm statements in <cuda/barrier> lack a comma or an escape, which only nvcc forgives",
         probe: "barrier_header",
-        when: When { cuda: (12, 1)..=(12, 5), ..ALWAYS },
-        actions: &[Action::Patch {
-            paths: &["include/cuda/std/barrier", "include/cuda/std/detail/libcxx/include/__cuda/barrier.h"],
-            old: "(__token)\n                            \"r\"",
-            new: "(__token),\n                            \"r\"",
-        }],
+        when: When { cuda: (12, 0)..=(12, 5), ..ALWAYS },
+        actions: &[
+            Action::Patch {
+                paths: BARRIER,
+                old: "(__token)\n                            \"r\"",
+                new: "(__token),\n                            \"r\"",
+            },
+            Action::Patch { paths: BARRIER, old: " %laneid", new: " %%laneid" },
+        ],
     },
     Fix {
         name: "asm-percent",
@@ -188,6 +194,8 @@ pub const FIXES: &[Fix] = &[
         actions: &[
             Action::Patch { paths: DEVICE_FUNCTIONS, old: "%p", new: "%%p" },
             Action::Patch { paths: DEVICE_FUNCTIONS, old: "%rs", new: "%%rs" },
+            Action::Patch { paths: GROUP_MEMORY, old: " %start", new: " %%start" },
+            Action::Patch { paths: GROUP_MEMORY, old: " %extended", new: " %%extended" },
         ],
     },
     Fix {
