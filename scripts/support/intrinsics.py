@@ -14,7 +14,7 @@ DECLARATION = re.compile(rf"@device\s+({SCALAR}|void)\s+(\w+)\s*\(([^()]+)\)")
 # Implementation details, functions whose result is no function of their arguments, and stores
 # and loads, which tests/cases/cache_hint_family.cu covers.
 LEFT_OUT = re.compile(
-    r"_impl$|^__nv|^__internal|Atomic|^__(ld|st)\w\w$|^__(nanosleep|prof_trigger|barrier|bar_|syncwarp|fns|signbit|isinf|isnan|finite)|^__(shfl|ballot|any|all)(_up|_down|_xor)?$|^(any|all|ballot)$"
+    r"_impl$|^__nv|^__internal|Atomic|^__(ldg|ld\w\w|st\w\w)$|^__(nanosleep|prof_trigger|barrier|bar_|syncwarp|fns|signbit|isinf|isnan|finite)|^__(shfl|ballot|any|all)(_up|_down|_xor)?$|^(any|all|ballot)$"
 )
 
 
@@ -47,6 +47,8 @@ class Function(NamedTuple):
             return "~0u"
         if self.name.startswith("__shfl"):
             return {2: "threadIdx.x % 7", 3: "16"}.get(position)
+        if re.fullmatch(r"l*abs", self.name):
+            return f"argument<{self.parameters[0]}>(0) / 2"
         if re.fullmatch(r"[jy]nf?", self.name) and position == 0:
             return "threadIdx.x % 5"
         return None

@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from toolchains import CASES, CORES, REPO, Pair, all_pairs, cuclang_json
 
@@ -40,6 +40,12 @@ class Cell(NamedTuple):
     faults: list[str]
 
 
+def is_ptx_too_new(report: Any) -> bool:
+    """Whether the driver is too old to compile the toolchain's PTX."""
+    ptx, driver = (text.split(".") for text in (report["toolchain"]["ptx_of"], report["driver"]["cuda"]))
+    return list(map(int, ptx)) > list(map(int, driver))
+
+
 def examine(pair: Pair, compile_only: bool) -> Cell:
     cases = [case for case in sorted(CASES.glob("*.cu")) if case.stem not in LEFT_OUT]
     expected = {
@@ -53,6 +59,8 @@ def examine(pair: Pair, compile_only: bool) -> Cell:
                 report = cuclang_json("smoke", *pair.options, *emit, *map(str, programs), "--", level)
             for program in report["programs"]:
                 name, reason = program["name"], program.get("reason", "")
+                if name == "ptx_embedded" and "CUDA call" in reason and is_ptx_too_new(report):
+                    continue
                 if name not in expected and not reason:
                     outcomes.append(program["outcome"])
                 elif name not in expected or expected[name] not in reason:

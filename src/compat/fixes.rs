@@ -45,6 +45,8 @@ pub enum Action {
     RaisePtx(Series),
     /// Put the launcher in front of `fatbinary`.
     AdaptFatbinary,
+    /// Have the launcher rewrite the IR of device compiles.
+    MendUnions,
 }
 
 const LATER: u32 = u32::MAX;
@@ -60,6 +62,7 @@ const BARRIER: &[&str] =
     &["include/cuda/std/barrier", "include/cuda/std/detail/libcxx/include/__cuda/barrier.h"];
 const GROUP_MEMORY: &[&str] = &["include/cooperative_groups/details/memory.h"];
 const DEVICE_FUNCTIONS: &[&str] = &["include/crt/device_functions.hpp"];
+const INTRINSICS: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_device_functions.h"];
 const MATH: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_math.h"];
 
 macro_rules! fast {
@@ -215,6 +218,70 @@ pub const FIXES: &[Fix] = &[
         probe: "short_atomics",
         when: When { llvm: 18..=19, ..ALWAYS },
         actions: &[Action::After(overlay!("short_atomics"))],
+    },
+    Fix {
+        name: "scoped-atomics",
+        reason: "atomicMin and atomicMax with _block or _system compare unsigned values as signed",
+        probe: "scoped_atomics",
+        when: When { llvm: 18..=22, ..ALWAYS },
+        actions: &[Action::Before(overlay!("scoped_atomics"))],
+    },
+    Fix {
+        name: "round-to-zero",
+        reason: "__int2float_rz and its kin round to nearest",
+        probe: "round_to_zero",
+        when: When { llvm: 18..=19, ..ALWAYS },
+        actions: &[
+            Action::Before(overlay!("round_to_zero")),
+            Action::Patch { paths: INTRINSICS, old: "int2float_rz(__a)", new: "int2float_rz_exact(__a)" },
+            Action::Patch { paths: INTRINSICS, old: "ll2float_rz(__a)", new: "ll2float_rz_exact(__a)" },
+            Action::Patch { paths: INTRINSICS, old: "ll2double_rz(__a)", new: "ll2double_rz_exact(__a)" },
+        ],
+    },
+    Fix {
+        name: "mul24",
+        reason: "__mul24 is optimised as if it could not overflow",
+        probe: "mul24",
+        when: ALWAYS,
+        actions: &[Action::Patch {
+            paths: INTRINSICS,
+            old: "__nv_mul24(__a, __b)",
+            new: "(unsigned)(__a << 8 >> 8) * (__b << 8 >> 8)",
+        }],
+    },
+    Fix {
+        name: "whole-unions",
+        reason: "a union that device code passes or returns by value loses the bytes that pad one of its members",
+        probe: "union_by_value",
+        when: ALWAYS,
+        actions: &[Action::MendUnions],
+    },
+    Fix {
+        name: "pure-virtual",
+        reason: "the table of an abstract class names a function that the GPU does not have",
+        probe: "pure_virtual",
+        when: ALWAYS,
+        actions: &[Action::After(overlay!("pure_virtual"))],
+    },
+    Fix {
+        name: "scalbln",
+        reason: "with a huge exponent, scalbln loses zeros, infinities and NaN",
+        probe: "scalbln",
+        when: ALWAYS,
+        actions: &[
+            Action::Patch {
+                paths: MATH,
+                old: "return __a > 0 ? HUGE_VAL : -HUGE_VAL;",
+                new: "__b = INT_MAX;",
+            },
+            Action::Patch {
+                paths: MATH,
+                old: "return __a > 0 ? HUGE_VALF : -HUGE_VALF;",
+                new: "__b = INT_MAX;",
+            },
+            Action::Patch { paths: MATH, old: "return __a > 0 ? 0.0 : -0.0;", new: "__b = INT_MIN;" },
+            Action::Patch { paths: MATH, old: "return __a > 0 ? 0.f : -0.f;", new: "__b = INT_MIN;" },
+        ],
     },
     Fix {
         name: "std-min",

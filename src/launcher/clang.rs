@@ -7,10 +7,10 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use super::command_line::{CommandLine, PER_THREAD_STREAM};
+use super::command_line::{CommandLine, PER_THREAD_STREAM, expanded};
 use super::nvcc::translate;
 use super::sm::{Sm, arch_list_flags};
-use super::{LINK_SCRIPT, Offload, REAL_CLANG, Settings, missing_header};
+use super::{LINK_SCRIPT, Offload, REAL_CLANG, Settings, missing_header, unions};
 
 pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<ExitCode> {
     let mut line = CommandLine::read(&arguments);
@@ -18,6 +18,15 @@ pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<
     // Clang tells C from C++ by the name it is called by.
     clang.arg0(root.join("bin").join(name));
     if line.bare {
+        // The driver moves a very long command line into a file.
+        if let [file] = &arguments[..]
+            && file.as_encoded_bytes().starts_with(b"@")
+        {
+            arguments = expanded(&arguments).into_iter().map(OsString::from).collect();
+        }
+        if unions::applies_to(&arguments) {
+            return unions::compile(&root.join(REAL_CLANG), &arguments);
+        }
         return Err(clang.args(arguments).exec());
     }
     let settings = Settings::read(root)?;
@@ -66,6 +75,9 @@ fn compile_flags(line: &CommandLine, settings: &Settings) -> io::Result<Vec<OsSt
     flags.push("-Wno-unknown-cuda-version".into());
     // To nvcc, and so to CUB and most kernels, `#pragma unroll` is only a hint.
     flags.push("-Wno-pass-failed".into());
+    if settings.mends_unions && !line.host_only {
+        flags.extend(unions::DRIVER_FLAGS.map(OsString::from));
+    }
     let archs = match &line.archs {
         // `native` has no number to list.
         Some(names) => names.iter().map(|name| Sm::parse(name).ok()).collect(),

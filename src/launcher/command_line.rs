@@ -39,6 +39,7 @@ pub struct CommandLine {
     /// What `--offload-arch` names, less what `--no-offload-arch` takes back.
     pub archs: Option<Vec<String>>,
     pub defines_arch_list: bool,
+    pub host_only: bool,
     pub relocatable_device_code: bool,
     /// `--offload-new-driver` or its opposite, if given.
     pub new_driver: Option<bool>,
@@ -61,10 +62,7 @@ pub struct CommandLine {
 
 impl CommandLine {
     pub fn read(arguments: &[OsString]) -> Self {
-        let mut words = Vec::new();
-        for argument in arguments {
-            expand(argument.to_string_lossy().into_owned(), DEEPEST_FILE, &mut words);
-        }
+        let words = expanded(arguments);
         let mut line = Self { default_libraries: true, ..Self::default() };
         line.bare = words.first().is_some_and(|first| first.starts_with("-cc1"));
         let mut language = "none";
@@ -134,6 +132,7 @@ impl CommandLine {
             "-fno-gpu-rdc" | "-fno-cuda-rdc" => self.relocatable_device_code = false,
             "--offload-new-driver" => self.new_driver = Some(true),
             "--no-offload-new-driver" => self.new_driver = Some(false),
+            "--cuda-host-only" | "--offload-host-only" => self.host_only = true,
             "-shared" | "--shared" => self.shared = true,
             "-fopenmp" | "-fopenmp=libomp" => self.openmp = true,
             "-nostdlib" | "-nodefaultlibs" | "-nolibc" => self.default_libraries = false,
@@ -151,6 +150,14 @@ impl CommandLine {
             _ => self.stops_before_link |= STOP_BEFORE_LINK.contains(&option),
         }
     }
+}
+
+pub fn expanded(arguments: &[OsString]) -> Vec<String> {
+    let mut words = Vec::new();
+    for argument in arguments {
+        expand(argument.to_string_lossy().into_owned(), DEEPEST_FILE, &mut words);
+    }
+    words
 }
 
 /// Appends a word, or the words of the response file that it names. A pipe is left for clang,

@@ -15,6 +15,7 @@ mod missing_header;
 mod nvcc;
 mod settings;
 mod sm;
+mod unions;
 pub mod words;
 
 use std::env;

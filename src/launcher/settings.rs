@@ -13,6 +13,7 @@ pub struct Settings {
     /// What both this clang and this CUDA can build for, oldest first.
     pub possible_archs: Vec<Sm>,
     pub offload: Offload,
+    pub mends_unions: bool,
     /// How the headers of each component that is not installed begin, and how to add it.
     pub absent_headers: Vec<(String, String)>,
 }
@@ -38,6 +39,7 @@ impl Settings {
                 ("possible", arch) => settings.possible_archs.push(Sm::parse(arch)?),
                 ("offload", "NewOnRequest") => settings.offload = Offload::NewOnRequest,
                 ("offload", "OldOnly") => settings.offload = Offload::OldOnly,
+                ("unions", mends) => settings.mends_unions = mends == "true",
                 ("header", rest) => {
                     let header = rest.split_once(' ').map(|(start, advice)| (start.into(), advice.into()));
                     settings.absent_headers.extend(header);
@@ -51,7 +53,7 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "cuda {}\noffload {:?}", self.cuda, self.offload)?;
+        writeln!(f, "cuda {}\noffload {:?}\nunions {}", self.cuda, self.offload, self.mends_unions)?;
         for arch in &self.possible_archs {
             writeln!(f, "possible {arch}")?;
         }

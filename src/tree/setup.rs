@@ -27,7 +27,14 @@ const PYTHON_MINORS: RangeInclusive<u32> = 8..=16;
 const NEW_DRIVER_SINCE: u32 = 20;
 
 pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
-    let mut setup = Setup { tree, plan, flags: Vec::new(), before: String::new(), after: String::new() };
+    let mut setup = Setup {
+        tree,
+        plan,
+        flags: Vec::new(),
+        before: String::new(),
+        after: String::new(),
+        mends_unions: false,
+    };
     setup.toolkit_links()?;
     for fix in &plan.verdict.fixes {
         fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
@@ -46,6 +53,7 @@ struct Setup<'s, 'a> {
     flags: Vec<String>,
     before: String,
     after: String,
+    mends_unions: bool,
 }
 
 impl Setup<'_, '_> {
@@ -77,6 +85,7 @@ impl Setup<'_, '_> {
                     }
                 }
             }
+            Action::MendUnions => self.mends_unions = true,
             Action::AdaptFatbinary => {
                 let real =
                     self.tree.files.remove("bin/fatbinary").ok_or_else(|| incomplete("bin/fatbinary"))?;
@@ -125,6 +134,7 @@ impl Setup<'_, '_> {
             archs: request.archs.iter().map(sm).try_collect()?,
             possible_archs: self.plan.verdict.possible_archs.iter().map(sm).try_collect()?,
             offload,
+            mends_unions: self.mends_unions,
             absent_headers: [
                 absent(LIBRARIES, "`libraries` under [cuda]", &request.libraries),
                 absent(TOOLS, "`tools` under [llvm]", &request.tools),

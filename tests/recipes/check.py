@@ -8,7 +8,7 @@ from torch.utils.cpp_extension import load_inline
 
 if sys.argv[1:] == ["inline"]:
     source = Path("extension.cu").read_text()
-    triple = load_inline("inline", "at::Tensor triple(at::Tensor);", source, ["triple"]).triple
+    triple = load_inline("inline", "at::Tensor triple(at::Tensor);", source, functions=["triple"]).triple
 else:
     torch.ops.load_library(str(next(Path("site").glob("recipe*.so"))))
     triple = torch.ops.recipe.triple
