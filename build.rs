@@ -3,15 +3,26 @@
 use std::env;
 use std::error::Error;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 /// A change to any of these can change a toolchain's files, so it must change its store key.
-const SHAPING: [&str; 6] =
-    ["src/catalog.rs", "src/compat", "src/launcher", "src/recipe.rs", "src/toolchain", "src/tree"];
+const SHAPING: [&str; 11] = [
+    "containers/cuclang",
+    "src/contained.rs",
+    "src/role.rs",
+    "src/smoke/programs",
+    "src/oci",
+    "src/catalog.rs",
+    "src/compat",
+    "src/launcher",
+    "src/recipe.rs",
+    "src/toolchain",
+    "src/tree",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = Sha256::new();
@@ -26,22 +37,38 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let fingerprint = hex::encode(hasher.finalize());
     println!("cargo::rustc-env=CUCLANG_FINGERPRINT={fingerprint}");
-    build_launcher()
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    build_launcher(&env::var("TARGET")?, env::var("RUSTC_LINKER").ok().as_deref(), &out.join("launcher"))?;
+
+    // Rust brings all that a musl target needs, so images for the other platform need no cross compiler.
+    let other = if env::var("CARGO_CFG_TARGET_ARCH")? == "aarch64" { "x86_64" } else { "aarch64" };
+    let foreign = format!("{other}-unknown-linux-musl");
+    println!("cargo::rustc-env=CUCLANG_FOREIGN_TARGET={foreign}");
+    let libraries =
+        Command::new(env::var("RUSTC")?).args(["--print=target-libdir", "--target", &foreign]).output()?;
+    if Path::new(String::from_utf8(libraries.stdout)?.trim_end()).exists() {
+        build_launcher(&foreign, Some("rust-lld"), &out.join("foreign-launcher"))
+    } else {
+        Ok(fs::write(out.join("foreign-launcher"), "")?)
+    }
 }
 
 /// The launcher is static so that it starts wherever a toolchain goes. Cargo cannot link one
 /// target of a package statically, hence the direct call.
-fn build_launcher() -> Result<(), Box<dyn Error>> {
+fn build_launcher(target: &str, linker: Option<&str>, output: &Path) -> Result<(), Box<dyn Error>> {
     let mut rustc = Command::new(env::var("RUSTC")?);
     rustc
         .args(["src/launcher/mod.rs", "--crate-name=launcher"])
         .args(["--edition=2024", "--cap-lints=allow"])
-        .args(["--target", &env::var("TARGET")?])
+        .args(["--target", target])
         .args(["-Copt-level=s", "-Clto", "-Cpanic=abort", "-Cstrip=symbols"])
         .arg("-Ctarget-feature=+crt-static")
         .arg("-o")
-        .arg(Path::new(&env::var("OUT_DIR")?).join("launcher"));
-    if let Ok(linker) = env::var("RUSTC_LINKER") {
+        .arg(output);
+    if let Ok(folder) = env::var("CUCLANG_STATIC_LIBC") {
+        rustc.arg(format!("-Lnative={folder}"));
+    }
+    if let Some(linker) = linker {
         rustc.arg(format!("-Clinker={linker}"));
     }
     if !rustc.status()?.success() {

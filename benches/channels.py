@@ -37,7 +37,7 @@ def fill_peers(channel: Path) -> None:
 
 def fill_ours(channel: Path, lock: Path) -> None:
     """Exactly the archives of cuclang's lock."""
-    files = {archive["file"] for archive in tomllib.loads(lock.read_text())["archive"]}
+    files = set(tomllib.loads(lock.read_text())["toolchain"][0]["archives"])
     if files != {str(file.relative_to(channel)) for file in archives(channel)}:
         names = [Path(file).name.rsplit("-", 2)[0] for file in files]
         query = Gateway().query(["conda-forge"], ["linux-64", "noarch"], names, recursive=False)

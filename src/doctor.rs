@@ -2,13 +2,10 @@
 
 use std::env;
 use std::fmt;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use indicatif::HumanBytes;
 use rustix::fs::{Access, access, statvfs};
-use rustix::thread::{UnshareFlags, unshare_unsafe};
 use serde::Serialize;
 
 use crate::archive::Contents;
@@ -17,6 +14,7 @@ use crate::error::Error;
 use crate::gpu::{Driver, Gpus, Problem};
 use crate::manifest::Request;
 use crate::report::{BAD, DOUBTFUL, GOOD};
+use crate::sandbox::namespaces;
 use crate::store::{Shelf, Store};
 
 /// The default toolchain, with its archives while they are unpacked.
@@ -114,23 +112,10 @@ fn stubs_on_path() -> Vec<Finding> {
 }
 
 fn user_namespaces() -> Finding {
-    let mut probe = Command::new("/proc/self/exe");
-    // SAFETY: unshare is a bare system call, and a new user namespace leaves descriptors alone.
-    unsafe { probe.pre_exec(|| Ok(unshare_unsafe(UnshareFlags::NEWUSER | UnshareFlags::NEWNS)?)) };
-    let is_restricted = std::fs::read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-        .is_ok_and(|value| value.starts_with(b"1"));
-    let forbidden = match probe.arg("--version").stdout(Stdio::null()).status() {
-        Ok(_) if !is_restricted => return Finding::ok("namespaces", "user namespaces are allowed".into()),
-        Ok(_) => Error::new(
-            "AppArmor restricts user namespaces, which sandboxes and rootless containers need",
-        )
-        .hint("give the program an AppArmor profile, or set kernel.apparmor_restrict_unprivileged_userns=0"),
-        Err(error) => Error::new(format!(
-            "user namespaces, which sandboxes and rootless containers need, are forbidden: {error}"
-        ))
-        .hint("raise user.max_user_namespaces; in a container, use a seccomp profile that allows unshare"),
-    };
-    Finding::of("namespaces", Level::Note, &forbidden)
+    match namespaces::probe() {
+        Ok(()) => Finding::ok("namespaces", "user namespaces are allowed".into()),
+        Err(forbidden) => Finding::of("namespaces", Level::Note, &forbidden),
+    }
 }
 
 fn store_health(store: &Store) -> Finding {

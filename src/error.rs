@@ -44,6 +44,11 @@ impl Error {
         error
     }
 
+    pub fn damaged_entry(dir: &Path) -> Self {
+        Self::new(format!("the store entry {} is damaged", dir.display()))
+            .hint("delete that folder, and run the command again")
+    }
+
     /// Adopts another library's error with its whole chain of causes.
     pub fn foreign(error: &dyn StdError) -> Self {
         let mut adopted = Self::new(error.to_string());

@@ -7,15 +7,14 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 use itertools::Itertools;
 
-use crate::archive;
+use crate::archive::{self, Keep};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::lock::{Archive, Locked};
-use crate::manifest::Request;
+use crate::lock::Archive;
 use crate::net::{Download, Expected, Network};
 use crate::parallel;
 use crate::recipe::Recipe;
-use crate::store::{Shelf, Store};
+use crate::store::{FixedUmask, Shelf, Store};
 
 /// Enough to hide a network's latency even on one core.
 const LEAST_THREADS: usize = 3;
@@ -33,19 +32,24 @@ pub struct Fetcher<'a> {
 }
 
 impl Fetcher<'_> {
-    /// Unpacks whatever the store lacks of a toolchain.
-    pub fn unpack_all<'a>(self, request: &Request, locked: &'a Locked) -> Result<Vec<Unpacked<'a>>> {
-        largest_first(&locked.archives, |archive| {
-            let recipe = Recipe::of(archive, request, locked);
-            let key = Digest::of(&(archive.sha256, &recipe.keep)).short();
-            let fill = |dir: &Path| self.unpack(archive, &recipe, dir);
-            Ok(Unpacked { archive, dir: self.store.ensure(Shelf::Unpacked, &key, &archive.name, fill)? })
+    /// Unpacks whatever the store lacks.
+    pub fn unpack_all<'a>(self, recipes: Vec<(&'a Archive, Recipe)>) -> Result<Vec<Unpacked<'a>>> {
+        let _umask = FixedUmask::set();
+        largest_first(recipes, |archive, recipe| {
+            let fill = |dir: &Path| self.unpack(archive, recipe, dir);
+            let dir = self.store.ensure(
+                Shelf::Unpacked,
+                &key(archive.sha256, &recipe.keep),
+                &archive.name,
+                fill,
+            )?;
+            Ok(Unpacked { archive, dir })
         })
     }
 
     /// Writes archives below `dir`, laid out as `CUCLANG_MIRROR` expects.
     pub fn mirror<'a>(self, archives: impl IntoIterator<Item = &'a Archive>, dir: &Path) -> Result<()> {
-        largest_first(archives, |archive| {
+        largest_first(archives.into_iter().map(|archive| (archive, ())), |archive, ()| {
             let target = dir.join(address(archive));
             let (spool, _claim) = self.store.download(archive.sha256, &archive.name)?;
             let was_stored = spool.exists();
@@ -89,7 +93,7 @@ impl Fetcher<'_> {
     fn stream<T>(self, archive: &Archive, spool: &Path, consume: impl Fn(&mut Download) -> T) -> Result<T> {
         let expected = Expected {
             name: &format!("{} {}", archive.name, archive.version),
-            url: self.network.url(&address(archive)),
+            url: self.network.archive_url(archive.sha256, &address(archive)),
             size: archive.size,
             sha256: archive.sha256,
         };
@@ -104,14 +108,23 @@ impl Fetcher<'_> {
     }
 }
 
+/// Names the store entry that holds these files of an archive.
+pub fn key(archive: Digest, keep: &Keep) -> String {
+    Digest::of(&(archive, keep)).short()
+}
+
+pub fn threads() -> usize {
+    parallel::cores().max(LEAST_THREADS)
+}
+
 /// The largest archive takes longest, so it must not start last.
-fn largest_first<'a, R: Send + Sync>(
-    archives: impl IntoIterator<Item = &'a Archive>,
-    work: impl Fn(&'a Archive) -> Result<R> + Sync,
+fn largest_first<'a, T: Sync, R: Send + Sync>(
+    jobs: impl IntoIterator<Item = (&'a Archive, T)>,
+    work: impl Fn(&'a Archive, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let archives = archives.into_iter().sorted_by_key(|archive| Reverse(archive.size)).collect_vec();
-    parallel::try_map(&archives, parallel::cores().max(LEAST_THREADS), |archive| {
-        work(archive).map_err(|error: Error| {
+    let jobs = jobs.into_iter().sorted_by_key(|(archive, _)| Reverse(archive.size)).collect_vec();
+    parallel::try_map(&jobs, threads(), |(archive, detail)| {
+        work(archive, detail).map_err(|error: Error| {
             error.context(format!("could not fetch {} {}", archive.name, archive.version))
         })
     })

@@ -19,9 +19,13 @@ mod version;
 // Knowledge and machinery
 mod archive;
 mod catalog;
+mod descriptor;
 mod gpu;
 mod net;
 mod store;
+
+// Talking to registries
+mod registry;
 
 // What the user asks for
 mod manifest;
@@ -36,17 +40,29 @@ mod recipe;
 // Choosing archives, and getting them
 mod fetch;
 mod resolve;
+mod role;
 
 // The toolchain as a list of files
 mod tree;
 
-// The toolchain on disk
+// The toolchain on disk, and files as layers
+mod oci;
 mod toolchain;
 
 // What is done with it
+mod bundle;
 mod compdb;
 mod generate;
+mod nix;
+mod shell;
 mod smoke;
+
+// The toolchain apart from the host
+mod contained;
+
+// Where it is contained
+mod image;
+mod sandbox;
 
 // A manifest, its lock and the store, together
 mod project;

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digest;
+use crate::digest::{Digest, OciDigest};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::manifest::Request;
@@ -20,6 +21,29 @@ const HEADER: &str = "# Written by `cuclang lock`. Commit this file; do not edit
 #[derive(Debug, Default, PartialEq)]
 pub struct Lock {
     pub toolchains: Vec<Locked>,
+    /// One for each platform.
+    pub systems: Vec<System>,
+    pub base: Option<Base>,
+}
+
+/// The glibc, shell and basic tools of self-contained images and sandboxes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct System<A = Archive> {
+    pub platform: Platform,
+    /// The manifest's `host.glibc`, whose programs it must run.
+    pub glibc: Version,
+    pub archives: Vec<A>,
+}
+
+/// The manifest or index that `image.base` named when it was locked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Base {
+    pub image: String,
+    pub media_type: String,
+    pub digest: OciDigest,
+    pub size: u64,
 }
 
 /// One toolchain for one platform. On disk its archives are only named, since entries share them.
@@ -58,7 +82,10 @@ pub enum Source {
 #[serde(deny_unknown_fields)]
 struct Stored {
     version: u32,
+    base: Option<Base>,
     toolchain: Vec<Locked<RelPath>>,
+    #[serde(default)]
+    system: Vec<System<RelPath>>,
     archive: BTreeSet<Archive>,
 }
 
@@ -88,9 +115,17 @@ impl Lock {
         self.toolchains.iter().filter(|locked| locked.platform == platform).max_by_key(shared)
     }
 
+    pub fn system(&self, platform: Platform) -> &System {
+        self.systems
+            .iter()
+            .find(|system| system.platform == platform)
+            .expect("a fresh lock covers its platforms")
+    }
+
     /// Every archive, once.
     pub fn archives(&self) -> BTreeSet<&Archive> {
-        self.toolchains.iter().flat_map(|locked| &locked.archives).collect()
+        let systems = self.systems.iter().flat_map(|system| &system.archives);
+        self.toolchains.iter().flat_map(|locked| &locked.archives).chain(systems).collect()
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
@@ -119,22 +154,34 @@ impl Lock {
             Some(&archive) => Ok(archive.clone()),
             None => Err(damaged(&format!("it has no [[archive]] for {file}"))),
         };
-        let toolchains = stored.toolchain.iter().map(|locked| {
-            Ok(locked.with_archives(locked.archives.iter().map(look_up).collect::<Result<_>>()?))
-        });
-        Ok(Self { toolchains: toolchains.collect::<Result<_>>()? })
+        let all = |files: &[RelPath]| files.iter().map(look_up).collect::<Result<Vec<_>>>();
+        let toolchains =
+            stored.toolchain.iter().map(|locked| all(&locked.archives).map(|all| locked.with_archives(all)));
+        let systems =
+            stored.system.iter().map(|system| all(&system.archives).map(|all| system.with_archives(all)));
+        Ok(Self { toolchains: toolchains.try_collect()?, systems: systems.try_collect()?, base: stored.base })
     }
 
     fn render(&self) -> String {
-        let by_name = |locked: &Locked| {
-            locked.with_archives(locked.archives.iter().map(|archive| archive.file.clone()).collect())
-        };
+        let files = |archives: &[Archive]| archives.iter().map(|archive| archive.file.clone()).collect();
         let stored = Stored {
             version: FORMAT,
-            toolchain: self.toolchains.iter().map(by_name).collect(),
+            base: self.base.clone(),
+            toolchain: self
+                .toolchains
+                .iter()
+                .map(|locked| locked.with_archives(files(&locked.archives)))
+                .collect(),
+            system: self.systems.iter().map(|system| system.with_archives(files(&system.archives))).collect(),
             archive: self.archives().into_iter().cloned().collect(),
         };
         HEADER.to_owned() + &toml::to_string_pretty(&stored).expect("a lock is plain data")
+    }
+}
+
+impl<A> System<A> {
+    pub fn with_archives<B>(&self, archives: Vec<B>) -> System<B> {
+        System { platform: self.platform, glibc: self.glibc.clone(), archives }
     }
 }
 
@@ -208,8 +255,9 @@ mod tests {
         #[test]
         fn a_lock_reads_back(name: String, archives in prop::collection::vec(archive(), 0..6)) {
             let request = terms(&Request::default());
+            let system = System { platform: Platform::Linux64, glibc: (2, 28).into(), archives: archives.clone() };
             let locked = Locked { name, platform: Platform::Linux64, request, llvm: 22.into(), cuda: (12, 9).into(), archives };
-            let lock = Lock { toolchains: vec![locked.clone(), locked] };
+            let lock = Lock { toolchains: vec![locked.clone(), locked], systems: vec![system], base: None };
             prop_assert_eq!(Lock::parse(Path::new("cuclang.lock"), &lock.render()).unwrap(), lock);
         }
     }

@@ -12,13 +12,14 @@ use crate::lock::{self, Lock, Locked};
 use crate::manifest::{Manifest, Request};
 use crate::platform::Platform;
 use crate::report;
-use crate::resolve::{Index, resolve};
+use crate::resolve::{Index, resolve, resolve_base, resolve_system};
 use crate::smoke;
 use crate::toolchain::Installer;
 use crate::tree::Plan;
 
 pub struct Project {
     pub manifest: Manifest,
+    pub manifest_path: PathBuf,
     pub lock_path: PathBuf,
 }
 
@@ -35,7 +36,12 @@ pub enum LockPolicy {
 impl Project {
     pub fn open(manifest_path: &Path) -> Result<Self> {
         let manifest = Manifest::read(manifest_path)?;
-        Ok(Self { manifest, lock_path: std::path::absolute(manifest_path)?.with_extension("lock") })
+        let manifest_path = std::path::absolute(manifest_path)?;
+        Ok(Self { manifest, lock_path: manifest_path.with_extension("lock"), manifest_path })
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.manifest_path.parent().expect("a file lies in a folder")
     }
 
     /// The named or default request, unless it is known to fail.
@@ -61,7 +67,14 @@ impl Project {
             iproduct!(self.possible_requests()?, self.manifest.platforms.iter().copied()).collect_vec();
         let old = if policy == LockPolicy::Update { Lock::default() } else { Lock::read(&self.lock_path)? };
         let stale = wanted.iter().find(|(request, platform)| old.entry(request, *platform).is_none());
-        if stale.is_none() && wanted.len() == old.toolchains.len() {
+        let glibc = &self.manifest.requests[0].glibc;
+        let systems = self.manifest.platforms.iter().map(|platform| (*platform, glibc));
+        let base = self.manifest.image.base.as_ref();
+        if stale.is_none()
+            && wanted.len() == old.toolchains.len()
+            && systems.eq(old.systems.iter().map(|system| (system.platform, &system.glibc)))
+            && base == old.base.as_ref().map(|base| &base.image)
+        {
             return Ok(old);
         }
         if policy == LockPolicy::Locked {
@@ -92,34 +105,48 @@ impl Project {
             );
             Ok(locked)
         };
-        let new = Lock { toolchains: wanted.into_iter().map(entry).try_collect()? };
+        let system =
+            |platform: &Platform| match old.systems.iter().find(|system| system.platform == *platform) {
+                Some(fresh) if fresh.glibc == *glibc => Ok(fresh.clone()),
+                previous => resolve_system(&index, glibc, *platform, previous),
+            };
+        let pinned = |image: &String| match &old.base {
+            Some(fresh) if fresh.image == *image => Ok(fresh.clone()),
+            _ => resolve_base(fetcher.network, image),
+        };
+        let new = Lock {
+            toolchains: wanted.into_iter().map(entry).try_collect()?,
+            systems: self.manifest.platforms.iter().map(system).try_collect()?,
+            base: base.map(pinned).transpose()?,
+        };
         new.write(&self.lock_path)
             .map_err(|error| error.context(format!("could not write {}", self.lock_path.display())))?;
         Ok(new)
     }
 
     fn staleness(&self, lock: &Lock, stale: Option<&(&Request, Platform)>) -> Error {
-        let cause = match stale
-            .map(|(request, platform)| (request, platform, lock.closest(request, *platform)))
-        {
-            _ if !self.lock_path.exists() => "it does not exist".to_owned(),
-            None => "it has toolchains that the manifest no longer asks for".to_owned(),
-            Some((request, platform, None)) => format!("it has no {} for {platform}", request.name()),
-            Some((request, _, Some(locked))) => {
-                let asked = lock::terms(request);
-                let only_in = |these: &[String], those: &[String]| {
-                    these.iter().filter(|term| !those.contains(term)).join(", ")
-                };
-                let (added, removed) = (only_in(&asked, &locked.request), only_in(&locked.request, &asked));
-                let changes = [("added", added), ("removed", removed)]
-                    .into_iter()
-                    .filter(|(_, terms)| !terms.is_empty());
-                format!(
-                    "the manifest has {}",
-                    changes.map(|(verb, terms)| format!("{verb} `{terms}`")).join(" and ")
-                )
-            }
-        };
+        let cause =
+            match stale.map(|(request, platform)| (request, platform, lock.closest(request, *platform))) {
+                _ if !self.lock_path.exists() => "it does not exist".to_owned(),
+                None => "it has other toolchains, or another base for images, than the manifest asks for"
+                    .to_owned(),
+                Some((request, platform, None)) => format!("it has no {} for {platform}", request.name()),
+                Some((request, _, Some(locked))) => {
+                    let asked = lock::terms(request);
+                    let only_in = |these: &[String], those: &[String]| {
+                        these.iter().filter(|term| !those.contains(term)).join(", ")
+                    };
+                    let (added, removed) =
+                        (only_in(&asked, &locked.request), only_in(&locked.request, &asked));
+                    let changes = [("added", added), ("removed", removed)]
+                        .into_iter()
+                        .filter(|(_, terms)| !terms.is_empty());
+                    format!(
+                        "the manifest has {}",
+                        changes.map(|(verb, terms)| format!("{verb} `{terms}`")).join(" and ")
+                    )
+                }
+            };
         Error::new(format!("{} does not match the manifest", self.lock_path.display()))
             .because(cause)
             .hint("run `cuclang lock` and commit the result")
@@ -137,14 +164,16 @@ fn verdict(request: &Request, locked: &Locked) -> Result<Verdict> {
     .check()
 }
 
-/// Prepares the install of one request on this machine.
-pub fn installer<'a>(fetcher: Fetcher<'a>, request: &'a Request, lock: &'a Lock) -> Result<Installer<'a>> {
-    let locked = lock.entry(request, Platform::HOST).ok_or_else(|| {
-        Error::bad_request(format!(
-            "the manifest has no toolchain for this machine, which is {}",
-            Platform::HOST
-        ))
-        .hint(format!("add \"{}\" to host.platforms", Platform::HOST))
+/// Prepares the install of one request.
+pub fn installer<'a>(
+    fetcher: Fetcher<'a>,
+    request: &'a Request,
+    lock: &'a Lock,
+    platform: Platform,
+) -> Result<Installer<'a>> {
+    let locked = lock.entry(request, platform).ok_or_else(|| {
+        Error::bad_request(format!("the manifest has no toolchain for this machine, which is {platform}"))
+            .hint(format!("add \"{platform}\" to host.platforms"))
     })?;
     let plan = Plan { request, locked, verdict: verdict(request, locked)? };
     Ok(Installer { fetcher, plan, judge: smoke::judge_untested })

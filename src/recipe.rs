@@ -111,6 +111,34 @@ const RULES: &[Rule] = &[
     ),
 ];
 
+/// The packages whose programs a system has. Of the others, it keeps what those load.
+pub const SYSTEM_PROGRAMS: [&str; 12] = [
+    "bash",
+    "bubblewrap",
+    "coreutils",
+    "diffutils",
+    "findutils",
+    "gawk",
+    "git",
+    "grep",
+    "gzip",
+    "sed",
+    "tar",
+    "which",
+];
+const SYSTEM_FILES: [&str; 5] = [
+    "lib/*.so.*",
+    "libexec/{coreutils/*,git-core/*}",
+    "share/{git-core/templates/*,terminfo/*/{dumb,linux,screen*color,tmux*,vt100,xterm,xterm-256color}}",
+    "ssl/*",
+    "*/sysroot/lib64/*.so.*",
+];
+const SYSTEM_UNUSED: [&str; 3] = [
+    "*/{scalar,gitk,git-{citool,cvs*,daemon,gui*,http-backend,http-push,imap-send,p4,sh-i18n*,shell,svn}}",
+    "lib/libicu{i18n,io,test,tu}.*",
+    "lib/lib{gomp,itm,quadmath}.*",
+];
+
 const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 
 /// The first LLVM whose offload driver packs device code with a program of `llvm-tools`.
@@ -135,6 +163,21 @@ impl Recipe {
         let exclude = rule.exclude.iter().map(|pattern| expand(pattern)).collect();
         Self { keep: Keep { include, exclude, relocate: false }, retain_archive: !rule.with_tools.is_empty() }
     }
+
+    pub fn of_system(archive: &Archive) -> Self {
+        let programs = SYSTEM_PROGRAMS.contains(&&*archive.name).then_some("bin/*");
+        let include = SYSTEM_FILES.into_iter().chain(programs).map(String::from).collect();
+        let keep = Keep { include, exclude: SYSTEM_UNUSED.map(String::from).into(), relocate: true };
+        Self { keep, retain_archive: false }
+    }
+}
+
+/// Whether a package that is not LLVM's has a rule.
+pub fn is_pruned(package: &str) -> bool {
+    let mut names = RULES.iter().flat_map(|rule| rule.packages);
+    names.any(|name| {
+        name.strip_suffix("{platform}").map_or(*name == package, |start| package.starts_with(start))
+    })
 }
 
 pub fn expand(pattern: &str, llvm: u32, platform: Platform) -> String {

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
+use rustix::fs::Mode;
+use rustix::process::umask;
 
 use crate::digest::Digest;
 use crate::error::Result;
@@ -19,6 +21,14 @@ pub enum Shelf {
     /// The wanted files of one archive.
     Unpacked,
     Toolchains,
+    /// The shell and tools of sandboxes.
+    Systems,
+    /// The compressed layers of images and bundles.
+    Layers,
+    /// The blobs of base images.
+    Pulled,
+    /// The start-up files of `cuclang shell`.
+    Shells,
 }
 
 /// The right to write one thing, held until dropped or until the process dies.
@@ -28,6 +38,21 @@ pub struct Claim {
 
 /// A folder in the making, which is removed unless it is published.
 pub struct Staging(PathBuf);
+
+/// The store's files have the same modes for every user. The user's own umask returns on drop.
+pub struct FixedUmask(Mode);
+
+impl FixedUmask {
+    pub fn set() -> Self {
+        Self(umask(Mode::WGRP | Mode::WOTH))
+    }
+}
+
+impl Drop for FixedUmask {
+    fn drop(&mut self) {
+        umask(self.0);
+    }
+}
 
 impl Store {
     pub fn at(home: &Path) -> Result<Self> {
@@ -42,6 +67,10 @@ impl Store {
         self.root.join(match shelf {
             Shelf::Unpacked => "unpacked",
             Shelf::Toolchains => "toolchains",
+            Shelf::Systems => "systems",
+            Shelf::Layers => "layers",
+            Shelf::Pulled => "pulled",
+            Shelf::Shells => "shells",
         })
     }
 

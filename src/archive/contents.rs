@@ -37,7 +37,7 @@ pub enum Kind {
 }
 
 /// The folder that a package was built in, which must become the folder it is installed in.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Placeholder {
     pub prefix: String,
     pub binary: bool,
@@ -45,11 +45,8 @@ pub struct Placeholder {
 
 impl Contents {
     pub fn read(dir: &Path) -> Result<Self> {
-        serde_json::from_slice(&fs::read(dir.join(FILE_NAME))?).map_err(|error| {
-            Error::new(format!("the store entry {} is damaged", dir.display()))
-                .because(error)
-                .hint("delete that folder, then run `cuclang install`")
-        })
+        serde_json::from_slice(&fs::read(dir.join(FILE_NAME))?)
+            .map_err(|error| Error::damaged_entry(dir).because(error))
     }
 
     pub fn write(&self, dir: &Path) -> Result<()> {

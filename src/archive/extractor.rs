@@ -18,6 +18,17 @@ use crate::rel_path::RelPath;
 
 const LICENCES: [&str; 2] = ["info/licenses/", "share/licenses/"];
 
+const PATHS: &str = "info/paths.json";
+const COMMANDS: &str = "info/link.json";
+
+/// How far to read a tar stream.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// What follows the last wanted file is still hashed, but need not be decompressed.
+    Wanted,
+}
+
 pub struct Extractor<'a> {
     keep: &'a Keep,
     dir: &'a Path,
@@ -27,8 +38,6 @@ pub struct Extractor<'a> {
     awaited: BTreeSet<&'a str>,
     has_licence: bool,
     entries: BTreeMap<RelPath, Kind>,
-    paths_json: Option<PathsJson>,
-    link_json: Value,
     buffer: Vec<u8>,
 }
 
@@ -42,16 +51,13 @@ impl<'a> Extractor<'a> {
             awaited: keep.include.iter().map(String::as_str).collect(),
             has_licence: false,
             entries: BTreeMap::new(),
-            paths_json: None,
-            link_json: Value::Null,
             buffer: vec![0; CHUNK],
         })
     }
 
-    pub fn read_tar(&mut self, stream: impl Read) -> Result<()> {
+    pub fn read_tar(&mut self, stream: impl Read, extent: Extent) -> Result<()> {
         for entry in tar::Archive::new(stream).entries()? {
-            // What follows the last wanted file is still hashed, but need not be decompressed.
-            if self.awaited.is_empty() && self.has_licence {
+            if extent == Extent::Wanted && self.awaited.is_empty() && self.has_licence {
                 break;
             }
             self.read_entry(entry?)?;
@@ -63,7 +69,7 @@ impl<'a> Extractor<'a> {
         if self.keep.relocate {
             self.note_placeholders()?;
         }
-        let commands = self.link_json["noarch"]["entry_points"].take();
+        let commands = self.note::<Value>(COMMANDS)?.unwrap_or_default()["noarch"]["entry_points"].take();
         let contents = Contents {
             entries: self.entries.into_iter().map(|(path, kind)| Entry { path, kind }).collect(),
             python_commands: serde_json::from_value(commands).unwrap_or_default(),
@@ -77,14 +83,10 @@ impl<'a> Extractor<'a> {
             return Ok(());
         }
         let path: RelPath = text(&entry.path_bytes())?.parse()?;
-        match &*path {
-            "info/paths.json" if self.keep.relocate => self.paths_json = Some(json(&mut entry)?),
-            "info/link.json" if self.keep.relocate => self.link_json = json(&mut entry)?,
-            _ => {}
-        }
         let is_licence = LICENCES.iter().any(|dir| path.starts_with(dir));
         let is_wanted = self.include.is_match(&path) && !self.exclude.is_match(&path);
-        if !is_licence && (!is_wanted || path.starts_with("info/")) {
+        let is_note = self.keep.relocate && [PATHS, COMMANDS].contains(&&*path);
+        if !is_licence && !is_note && (!is_wanted || path.starts_with("info/")) {
             return Ok(());
         }
         if self.entries.contains_key(&path) {
@@ -123,8 +125,15 @@ impl<'a> Extractor<'a> {
         Ok(Kind::File { blob, size, executable, placeholder: None })
     }
 
+    /// One of the package's notes on itself. They are kept, so that bundles carry them too.
+    fn note<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        let Some(Kind::File { blob, .. }) = self.entries.get(path) else { return Ok(None) };
+        let file = fs::File::open(Contents::blob(self.dir, *blob))?;
+        Ok(Some(serde_json::from_reader(BufReader::new(file)).map_err(io::Error::from)?))
+    }
+
     fn note_placeholders(&mut self) -> Result<()> {
-        let listed = self.paths_json.take().ok_or_else(|| Error::new("it has no info/paths.json"))?;
+        let listed: PathsJson = self.note(PATHS)?.ok_or_else(|| Error::new(format!("it has no {PATHS}")))?;
         for file in listed.paths {
             let kind = file.relative_path.to_str().and_then(|path| self.entries.get_mut(path));
             if let (Some(Kind::File { placeholder, .. }), Some(noted)) = (kind, file.prefix_placeholder) {
@@ -143,8 +152,4 @@ fn glob_set(patterns: &[String]) -> Result<GlobSet> {
 
 fn text(bytes: &[u8]) -> io::Result<&str> {
     str::from_utf8(bytes).map_err(|_| io::Error::other("a name in the archive is not UTF-8"))
-}
-
-fn json<T: DeserializeOwned>(entry: impl Read) -> io::Result<T> {
-    Ok(serde_json::from_reader(BufReader::new(entry))?)
 }

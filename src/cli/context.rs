@@ -1,7 +1,7 @@
 //! What every command shares: the global options, the environment, and the way to a toolchain.
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, mem};
 
 use clap::builder::PossibleValuesParser;
 
@@ -11,6 +11,7 @@ use crate::fetch::Fetcher;
 use crate::lock::Lock;
 use crate::manifest::{self, Manifest, Request};
 use crate::net::Network;
+use crate::platform::Platform;
 use crate::project::{self, LockPolicy, Project};
 use crate::store::Store;
 use crate::toolchain::{Installer, Toolchain};
@@ -30,6 +31,12 @@ pub struct Options {
     /// Fail rather than use the network
     #[arg(long, global = true)]
     offline: bool,
+    /// Allow a registry beyond this machine to answer without TLS
+    #[arg(long, global = true)]
+    plain_http: bool,
+    /// Take an archive from this file, whose name ends in its SHA-256
+    #[arg(long, global = true, hide = true)]
+    archive: Vec<PathBuf>,
     /// Leave a fix out, to see whether it is still needed
     #[arg(long, global = true, hide = true, value_parser = PossibleValuesParser::new(FIXES.iter().map(|fix| fix.name)))]
     without_fix: Vec<String>,
@@ -42,7 +49,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(options: Options) -> Result<Self> {
+    pub fn new(mut options: Options) -> Result<Self> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
         let home =
             variable("CUCLANG_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("cuclang")));
@@ -50,8 +57,13 @@ impl Context {
             Error::new("there is no home folder to keep the store in").hint("set CUCLANG_HOME")
         })?;
         let mirror = variable("CUCLANG_MIRROR");
-        let network =
+        options.manifest = options.manifest.or(variable("CUCLANG_MANIFEST").map(PathBuf::from));
+        options.toolchain =
+            options.toolchain.or(variable("CUCLANG_TOOLCHAIN").map(|name| name.to_string_lossy().into()));
+        let mut network =
             Network::new(mirror.as_ref().map(|text| text.to_string_lossy()).as_deref(), options.offline)?;
+        network.plain_http = options.plain_http;
+        network.local_archives = mem::take(&mut options.archive);
         Ok(Self { options, store: Store::at(&home)?, network })
     }
 
@@ -85,7 +97,39 @@ impl Context {
     }
 
     pub fn installer<'a>(&'a self, request: &'a Request, lock: &'a Lock) -> Result<Installer<'a>> {
-        let mut installer = project::installer(self.fetcher(), request, lock)?;
+        self.installer_for(request, lock, Platform::HOST)
+    }
+
+    pub fn installers_by_platform<'a>(
+        &'a self,
+        project: &'a Project,
+        lock: &'a Lock,
+    ) -> Result<Vec<Installer<'a>>> {
+        let request = self.request(project)?;
+        project
+            .manifest
+            .platforms
+            .iter()
+            .map(|platform| self.installer_for(request, lock, *platform))
+            .collect()
+    }
+
+    /// The time that reproducible builds agree on, or else the start of 1970.
+    pub fn source_date_epoch() -> Result<u64> {
+        let text = env::var("SOURCE_DATE_EPOCH").ok().filter(|text| !text.is_empty());
+        text.map_or(Ok(0), |text| text.trim().parse::<u32>().map(u64::from)).map_err(|_| {
+            Error::bad_request("SOURCE_DATE_EPOCH is not a time")
+                .hint("set it to a whole number of seconds since 1970")
+        })
+    }
+
+    fn installer_for<'a>(
+        &'a self,
+        request: &'a Request,
+        lock: &'a Lock,
+        platform: Platform,
+    ) -> Result<Installer<'a>> {
+        let mut installer = project::installer(self.fetcher(), request, lock, platform)?;
         installer
             .plan
             .verdict
@@ -98,6 +142,6 @@ impl Context {
     pub fn toolchain(&self) -> Result<Toolchain> {
         let project = self.project()?;
         let request = self.request(&project)?;
-        self.installer(request, &self.lock(&project)?)?.into_store()
+        self.installer(request, &self.lock(&project)?)?.in_store()
     }
 }

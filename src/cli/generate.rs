@@ -1,14 +1,18 @@
 //! `cuclang generate`
 
 use super::Context;
+use crate::descriptor::reference;
 use crate::error::{Error, Result};
-use crate::generate::Glue;
+use crate::generate::{Glue, Subject};
 use crate::{files, report};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_enum)]
     glue: Glue,
+    /// The image to name [default: localhost/cuclang-TOOLCHAIN]
+    #[arg(long, value_name = "REF")]
+    image: Option<String>,
     /// Replace a file that differs
     #[arg(long)]
     force: bool,
@@ -16,12 +20,23 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let project = context.project()?;
-    let (name, text) = args.glue.file(context.request(&project)?);
-    let path = project.lock_path.with_file_name(name);
-    if !args.force && path.exists() && fs_err::read(&path)? != text.as_bytes() {
-        return Err(Error::new(format!("{} already exists", path.display())).hint("--force replaces it"));
+    let is_for_all = matches!(args.glue, Glue::Github | Glue::Gitlab) && context.options.toolchain.is_none();
+    let requests = if is_for_all { project.possible_requests()? } else { vec![context.request(&project)?] };
+    let image = reference(&args.image.clone().unwrap_or(requests[0].image_name()))?.whole();
+    // These read the lock, and may not make it.
+    if matches!(args.glue, Glue::Github | Glue::Gitlab | Glue::Nix) {
+        context.lock(&project)?;
     }
-    files::replace(&path, text.as_bytes())?;
-    report::status("Wrote", path.display());
+    let files =
+        args.glue.files(&Subject { manifest: &project.manifest_path, requests: &requests, image: &image })?;
+    for (path, text) in &files {
+        if !args.force && path.exists() && fs_err::read(path)? != text.as_bytes() {
+            return Err(Error::new(format!("{} already exists", path.display())).hint("--force replaces it"));
+        }
+    }
+    for (path, text) in files {
+        files::replace(&path, text.as_bytes())?;
+        report::status("Wrote", path.display());
+    }
     Ok(())
 }

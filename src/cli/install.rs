@@ -1,30 +1,63 @@
 //! `cuclang install`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Context;
-use crate::error::Result;
+use crate::bundle;
+use crate::descriptor::reference;
+use crate::error::{Error, Result};
+use crate::oci::Archive;
+use crate::platform::Platform;
+use crate::registry::{Access, Repository};
+use crate::tree::Plan;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Write an independent copy into this new or empty folder
     #[arg(long, value_name = "DIR")]
     prefix: Option<PathBuf>,
+    /// Take the files from `cuclang bundle`: a file, or a registry's NAME@DIGEST
+    #[arg(long, value_name = "BUNDLE")]
+    from: Option<PathBuf>,
+    /// Give the copy its own glibc, for hosts with no standard loader, such as NixOS
+    #[arg(long, requires = "prefix")]
+    own_loader: bool,
 }
 
-pub fn run(context: &Context, Args { prefix }: Args) -> Result<()> {
+pub fn run(context: &Context, Args { prefix, from, own_loader }: Args) -> Result<()> {
     let project = context.project()?;
-    let requests = match (&prefix, &context.options.toolchain) {
-        (None, None) => project.possible_requests()?,
+    let requests = match (&prefix, &from, &context.options.toolchain) {
+        (None, None, None) => project.possible_requests()?,
         _ => vec![context.request(&project)?],
     };
     let lock = context.lock(&project)?;
     for request in requests {
         let installer = context.installer(request, &lock)?;
+        if let Some(source) = &from {
+            unpack_bundle(context, source, &installer.plan)
+                .map_err(|error| error.context("could not install from the bundle"))?;
+        }
         match &prefix {
-            Some(prefix) => installer.into_prefix(prefix)?,
-            None => installer.into_store()?,
+            Some(prefix) => installer.in_prefix(prefix, own_loader.then(|| lock.system(Platform::HOST)))?,
+            None => installer.in_store()?,
         };
     }
     Ok(())
+}
+
+fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
+    if source.exists() {
+        let archive = Archive::open(source)?;
+        return bundle::unpack(&archive, archive.root()?, &context.store, plan);
+    }
+    // The lock cannot vouch for pruned files, so the digest must.
+    let pinned = reference(&source.to_string_lossy())
+        .ok()
+        .filter(|name| name.digest().is_some())
+        .ok_or_else(|| {
+            Error::bad_request("--from names neither a file nor an artifact by digest")
+                .hint("give a path, or the NAME@sha256:... that `cuclang bundle --push` prints")
+        })?;
+    let repository = Repository::new(context.fetcher().network, &pinned, Access::Pull);
+    bundle::unpack(&repository, repository.resolve()?, &context.store, plan)
 }

@@ -1,21 +1,28 @@
 //! The command line: one file for each command.
 
+mod bundle;
 mod check;
 mod compdb;
 mod context;
+mod destination;
 mod doctor;
 mod env;
 mod generate;
+mod image;
 mod init;
 mod install;
 mod lock;
+mod manual;
+mod matrix;
 mod mirror;
+mod nix_cache;
 mod prefix;
 mod run;
 mod smoke;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -27,8 +34,10 @@ use context::{Context, Options};
 
 const ENVIRONMENT_HELP: &str = "\
 Environment:
-  CUCLANG_HOME    Where the store and caches live [default: ~/.local/share/cuclang]
-  CUCLANG_MIRROR  An http://, https:// or file:// address to fetch everything from";
+  CUCLANG_HOME       Where the store and caches live [default: ~/.local/share/cuclang]
+  CUCLANG_MIRROR     An http://, https:// or file:// address to fetch archives from
+  CUCLANG_MANIFEST   The default of --manifest
+  CUCLANG_TOOLCHAIN  The default of --toolchain";
 
 /// clang as a CUDA compiler: pinned, verified and working
 #[derive(Parser)]
@@ -54,6 +63,8 @@ enum Command {
     Smoke(smoke::Args),
     /// Run a command in the toolchain
     Run(run::Args),
+    /// Start your shell in the toolchain
+    Shell(run::Isolation),
     /// Print the toolchain's environment
     Env(env::Args),
     /// Print the toolchain's root folder
@@ -66,6 +77,18 @@ enum Command {
     Generate(generate::Args),
     /// Write the locked archives as a static mirror
     Mirror(mirror::Args),
+    /// Build an OCI image of the toolchain, with no daemon
+    Image(image::Args),
+    /// Pack the toolchain for `install --from`
+    Bundle(destination::Destination),
+    /// List the manifest's working combinations as a CI matrix
+    Matrix(matrix::Args),
+    /// Write the toolchain as a Nix binary cache
+    NixCache(nix_cache::Args),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder
+    Man { dir: PathBuf },
 }
 
 pub fn main() -> ExitCode {
@@ -90,6 +113,13 @@ fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
         Command::Compdb(args) => compdb::run(context, args)?,
         Command::Generate(args) => generate::run(context, &args)?,
         Command::Mirror(args) => mirror::run(context, &args)?,
+        Command::Shell(isolation) => return run::shell(context, &isolation),
+        Command::Image(args) => image::run(context, &args)?,
+        Command::Bundle(destination) => bundle::run(context, &destination)?,
+        Command::Matrix(args) => matrix::run(context, &args)?,
+        Command::NixCache(args) => nix_cache::run(context, &args)?,
+        Command::Completions { shell } => manual::completions(shell)?,
+        Command::Man { dir } => manual::pages(&dir)?,
     }
     Ok(ExitCode::SUCCESS)
 }

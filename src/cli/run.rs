@@ -1,27 +1,86 @@
-//! `cuclang run`
+//! `cuclang run` and `cuclang shell`
 
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use super::Context;
 use crate::error::{Error, Result};
-use crate::report;
+use crate::manifest::variable_name;
+use crate::platform::Platform;
+use crate::sandbox::Sandbox;
 use crate::toolchain::Environment;
+use crate::{report, shell};
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    isolation: Isolation,
     /// The command and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
     command: Vec<OsString>,
 }
 
-/// Becomes the command, so that signals, standard input and the exit status are its own.
-pub fn run(context: &Context, Args { command }: &Args) -> Result<ExitCode> {
+#[derive(clap::Args)]
+pub struct Isolation {
+    /// See only the toolchain, the project's folder, basic tools and the GPU
+    #[arg(long)]
+    sandbox: bool,
+    /// Let the sandbox use the network
+    #[arg(long, requires = "sandbox")]
+    network: bool,
+    /// Pass a variable into the sandbox
+    #[arg(long, value_name = "NAME", requires = "sandbox", value_parser = variable_name)]
+    env: Vec<String>,
+    /// Let the sandbox read a path
+    #[arg(long, value_name = "PATH", requires = "sandbox")]
+    ro_bind: Vec<PathBuf>,
+    /// Let the sandbox read and write a path
+    #[arg(long, value_name = "PATH", requires = "sandbox")]
+    bind: Vec<PathBuf>,
+}
+
+pub fn run(context: &Context, Args { isolation, command }: &Args) -> Result<ExitCode> {
+    if isolation.sandbox {
+        // Through `env`, for the usual statuses of a command that cannot start.
+        return Ok(exec(sandbox(context, isolation)?.args(["/usr/bin/env", "--"]).args(command)));
+    }
     let environment = Environment::of(&context.toolchain()?)?;
-    let error = Command::new(&command[0]).args(&command[1..]).envs(environment.0).exec();
-    let failure = Error::new(format!("could not run `{}`", command[0].display())).because(&error);
+    Ok(exec(Command::new(&command[0]).args(&command[1..]).envs(environment.0)))
+}
+
+pub fn shell(context: &Context, isolation: &Isolation) -> Result<ExitCode> {
+    if isolation.sandbox {
+        return Ok(exec(sandbox(context, isolation)?.arg("/usr/bin/bash")));
+    }
+    let (project, environment) = (context.project()?, Environment::of(&context.toolchain()?)?);
+    let mut shell =
+        shell::command(&context.store, &project.manifest_path, &context.request(&project)?.name())?;
+    Ok(exec(shell.envs(environment.0)))
+}
+
+fn sandbox(context: &Context, isolation: &Isolation) -> Result<Command> {
+    let project = context.project()?;
+    let (request, settings) = (context.request(&project)?, &project.manifest.sandbox);
+    let lock = context.lock(&project)?;
+    Sandbox {
+        installer: &context.installer(request, &lock)?,
+        system: lock.system(Platform::HOST),
+        project: project.dir(),
+        network: isolation.network || settings.network,
+        variables: isolation.env.iter().chain(&settings.env).map(String::as_str).collect(),
+        readable: &isolation.ro_bind,
+        writable: &isolation.bind,
+    }
+    .command()
+}
+
+/// Becomes the command, so that signals, standard input and the exit status are its own.
+fn exec(command: &mut Command) -> ExitCode {
+    let error = command.exec();
+    let failure = Error::new(format!("could not run `{}`", command.get_program().display())).because(&error);
     // The statuses that shells use.
     let (failure, status) = match error.kind() {
         io::ErrorKind::NotFound => {
@@ -30,5 +89,5 @@ pub fn run(context: &Context, Args { command }: &Args) -> Result<ExitCode> {
         _ => (failure, 126),
     };
     report::error(&failure);
-    Ok(ExitCode::from(status))
+    ExitCode::from(status)
 }

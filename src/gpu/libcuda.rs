@@ -47,6 +47,13 @@ pub fn query() -> Result<Driver, Problem> {
     })
 }
 
+/// Where the driver's library is, found without starting the driver.
+pub fn locate() -> Option<PathBuf> {
+    // SAFETY: as in `query`.
+    let _library = ManuallyDrop::new(unsafe { Library::new(NAME) }.ok()?);
+    Some(loaded_path())
+}
+
 fn gpu(library: &Library, ordinal: c_int) -> Result<Gpu, Problem> {
     let mut device = 0;
     let mut name = [0u8; 256];

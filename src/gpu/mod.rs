@@ -123,6 +123,17 @@ impl Driver {
     }
 }
 
+/// The folder of the driver's libraries, if this machine has a GPU.
+pub fn driver_folder() -> Option<PathBuf> {
+    let known = || {
+        DRIVER_FOLDERS
+            .iter()
+            .find_map(|(folder, _)| Path::new(folder).join(libcuda::NAME).canonicalize().ok())
+    };
+    let library = has_device_file().then(|| libcuda::locate().or_else(known))??;
+    library.parent().map(Path::to_owned)
+}
+
 /// PCI devices would not do: a container sees those of its host even when it was given no GPU.
 fn has_device_file() -> bool {
     let is_gpu = |name: &str| name.strip_prefix("nvidia").is_some_and(|number| number.parse::<u32>().is_ok());

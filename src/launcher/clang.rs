@@ -5,18 +5,22 @@ use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use super::command_line::{CommandLine, PER_THREAD_STREAM, expanded};
 use super::nvcc::translate;
 use super::sm::{Sm, arch_list_flags};
-use super::{LINK_SCRIPT, Offload, REAL_CLANG, Settings, missing_header, unions};
+use super::{LINK_SCRIPT, Offload, REAL_CLANG, Settings, loader, missing_header, unions};
 
 pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<ExitCode> {
     let mut line = CommandLine::read(&arguments);
-    let mut clang = Command::new(root.join(REAL_CLANG));
     // Clang tells C from C++ by the name it is called by.
-    clang.arg0(root.join("bin").join(name));
+    let real_clang = || loader::command(root, &root.join(REAL_CLANG), &root.join("bin").join(name));
+    let mut clang = real_clang();
+    if loader::is_present(root) && !line.is_clangs_own {
+        // Clang would take the loader for its own program.
+        clang.arg("-no-canonical-prefixes");
+    }
     if line.bare {
         // The driver moves a very long command line into a file.
         if let [file] = &arguments[..]
@@ -25,7 +29,7 @@ pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<
             arguments = expanded(&arguments).into_iter().map(OsString::from).collect();
         }
         if unions::applies_to(&arguments) {
-            return unions::compile(&root.join(REAL_CLANG), &arguments);
+            return unions::compile(real_clang, &arguments);
         }
         return Err(clang.args(arguments).exec());
     }
@@ -127,6 +131,9 @@ fn link_flags(root: &Path, line: &CommandLine, offload: Offload, is_cxx: bool) -
     // definitions must win, or the process would have two sets of streams, locales and exceptions.
     if line.shared && is_cxx {
         for_linker(&["--auxiliary=libstdc++.so.6".as_ref()]);
+    }
+    if loader::is_present(root) && !line.shared && !line.is_static {
+        for_linker(&loader::link_flags(root).each_ref().map(Path::new));
     }
     if line.default_libraries {
         for_linker(&[&root.join(LINK_SCRIPT)]);

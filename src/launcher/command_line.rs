@@ -45,12 +45,14 @@ pub struct CommandLine {
     pub new_driver: Option<bool>,
     pub per_thread_stream: bool,
     pub shared: bool,
+    pub is_static: bool,
     pub openmp: bool,
     pub default_libraries: bool,
     /// `-l` names.
     pub libraries: Vec<String>,
     /// Files other than headers.
     pub inputs: Vec<String>,
+    pub is_clangs_own: bool,
     /// The call is clang's own, or opts out of the toolchain's set-up.
     pub bare: bool,
     /// The options that only nvcc has, which clang would reject or misread.
@@ -64,7 +66,8 @@ impl CommandLine {
     pub fn read(arguments: &[OsString]) -> Self {
         let words = expanded(arguments);
         let mut line = Self { default_libraries: true, ..Self::default() };
-        line.bare = words.first().is_some_and(|first| first.starts_with("-cc1"));
+        line.is_clangs_own = words.first().is_some_and(|first| first.starts_with("-cc1"));
+        line.bare = line.is_clangs_own;
         let mut language = "none";
         let mut words = words.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
@@ -133,6 +136,7 @@ impl CommandLine {
             "--offload-new-driver" => self.new_driver = Some(true),
             "--no-offload-new-driver" => self.new_driver = Some(false),
             "--cuda-host-only" | "--offload-host-only" => self.host_only = true,
+            "-static" | "-static-pie" => self.is_static = true,
             "-shared" | "--shared" => self.shared = true,
             "-fopenmp" | "-fopenmp=libomp" => self.openmp = true,
             "-nostdlib" | "-nodefaultlibs" | "-nolibc" => self.default_libraries = false,

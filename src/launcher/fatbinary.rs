@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 
-use super::REAL_FATBINARY;
+use super::{REAL_FATBINARY, loader};
 
 pub fn exec(root: &Path, arguments: Vec<OsString>) -> io::Error {
     let translate = |word: OsString| word.to_str().and_then(image).map_or(word, OsString::from);
-    Command::new(root.join(REAL_FATBINARY)).args(arguments.into_iter().map(translate)).exec()
+    loader::command(root, &root.join(REAL_FATBINARY), "fatbinary".as_ref())
+        .args(arguments.into_iter().map(translate))
+        .exec()
 }
 
 /// Clang writes `--image`; CMake writes `-im`.

@@ -11,6 +11,7 @@ mod child;
 mod clang;
 mod command_line;
 mod fatbinary;
+mod loader;
 mod missing_header;
 mod nvcc;
 mod settings;
@@ -24,6 +25,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+pub use loader::{LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
 pub use nvcc::translate;
 pub use settings::{Offload, Settings};
 pub use sm::Sm;
@@ -38,15 +40,18 @@ pub fn main() -> ExitCode {
     let mut arguments = env::args_os();
     let called_as = PathBuf::from(arguments.next().unwrap_or_default());
     let name = called_as.file_name().unwrap_or_default().to_string_lossy();
-    launch(&name, arguments.collect()).unwrap_or_else(|error| {
+    launch(&called_as, &name, arguments.collect()).unwrap_or_else(|error| {
         eprintln!("{name}: error: {error}");
         ExitCode::FAILURE
     })
 }
 
-fn launch(name: &str, arguments: Vec<OsString>) -> io::Result<ExitCode> {
+fn launch(called_as: &Path, name: &str, arguments: Vec<OsString>) -> io::Result<ExitCode> {
     let program = env::current_exe()?;
     let root = program.ancestors().nth(2).unwrap_or(Path::new("/"));
+    if !program.ends_with("clang") && loader::is_present(root) {
+        return Err(loader::exec_beside(root, &program, called_as, arguments));
+    }
     match name {
         "fatbinary" => Err(fatbinary::exec(root, arguments)),
         "nvcc" => nvcc::run(root, arguments),

@@ -77,6 +77,26 @@ impl<'a> Node<'a> {
         parse(text).map(Some).map_err(|error| self.locate(error))
     }
 
+    /// A string with its spaces, or a number or boolean as written.
+    pub fn text(self) -> Result<String> {
+        match self.value.map(Spanned::get_ref) {
+            Some(DeValue::String(text)) => Ok(text.to_string()),
+            Some(DeValue::Boolean(flag)) => Ok(flag.to_string()),
+            Some(DeValue::Table(_)) => Err(self.locate(
+                Error::bad_request("expected a string, found a table").hint("put a name with dots in quotes"),
+            )),
+            _ => self.scalar(|text| Ok(text.to_owned())).map(Option::unwrap_or_default),
+        }
+    }
+
+    pub fn flag(self) -> Result<bool> {
+        match self.value.map(Spanned::get_ref) {
+            None => Ok(false),
+            Some(DeValue::Boolean(flag)) => Ok(*flag),
+            Some(other) => Err(self.mismatch("true or false", other)),
+        }
+    }
+
     /// Parses each item of a list. A lone value is a list of one.
     pub fn list<T>(self, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
         let items = match self.value.and_then(|value| value.get_ref().as_array()) {

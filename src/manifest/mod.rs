@@ -14,7 +14,7 @@ use crate::error::{Error, Result, suggest};
 use crate::platform::Platform;
 use crate::version::{Series, Version};
 
-pub use parse::cuda_version;
+pub use parse::{cuda_version, variable_name};
 
 pub const FILE_NAME: &str = "cuclang.toml";
 pub const DEFAULT_LLVM: u32 = 22;
@@ -29,6 +29,25 @@ pub struct Manifest {
     /// The entry that `[llvm]` and `[cuda]` name, which is used when no other is chosen.
     default: Option<String>,
     pub platforms: BTreeSet<Platform>,
+    pub image: ImageSettings,
+    pub sandbox: SandboxSettings,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ImageSettings {
+    pub base: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub labels: BTreeMap<String, String>,
+    pub user: Option<String>,
+    pub workdir: Option<String>,
+}
+
+/// It has no paths: only the user's own flags can show a sandbox more of the machine's files.
+#[derive(Debug, PartialEq)]
+pub struct SandboxSettings {
+    pub network: bool,
+    /// The names of the variables to pass in.
+    pub env: Vec<String>,
 }
 
 /// One toolchain, as asked for.
@@ -77,6 +96,10 @@ impl Manifest {
 impl Request {
     pub fn name(&self) -> String {
         format!("llvm{}-cuda{}", self.llvm, self.cuda)
+    }
+
+    pub fn image_name(&self) -> String {
+        format!("localhost/cuclang-{}", self.name())
     }
 
     pub fn has_tool(&self, name: &str) -> bool {

@@ -7,9 +7,10 @@ use itertools::{Itertools, iproduct};
 use rattler_conda_types::{MatchSpec, PackageName, ParseStrictness};
 
 use super::document::{Document, Node};
-use super::{Manifest, Request};
+use super::{ImageSettings, Manifest, Request, SandboxSettings};
 use crate::arch::Arch;
 use crate::catalog;
+use crate::descriptor::reference;
 use crate::error::{Error, Result};
 use crate::platform::Platform;
 use crate::version::Version;
@@ -17,8 +18,8 @@ use crate::version::Version;
 pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
     let document = Document { path, text };
     let root = document.parse()?;
-    let [llvm, cuda, host, packages, matrix] =
-        document.node(&root).fields(["llvm", "cuda", "host", "packages", "matrix"])?;
+    let [llvm, cuda, host, packages, matrix, image, sandbox] =
+        document.node(&root).fields(["llvm", "cuda", "host", "packages", "matrix", "image", "sandbox"])?;
     let [llvm_version, tools] = llvm.fields(["version", "tools"])?;
     let [cuda_release, archs, libraries] = cuda.fields(["version", "archs", "libraries"])?;
     let [glibc, libstdcxx, platforms] = host.fields(["glibc", "libstdcxx", "platforms"])?;
@@ -45,7 +46,43 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         requests: iproduct!(&llvm.versions, &cuda.versions).map(request).collect(),
         default: llvm.default().zip(cuda.default()).map(|pair| request(pair).name()),
         platforms: or_default(platforms, platforms.list(str::parse)?, [Platform::Linux64].into())?,
+        image: image_settings(image)?,
+        sandbox: sandbox_settings(sandbox)?,
     })
+}
+
+fn image_settings(table: Node) -> Result<ImageSettings> {
+    let [base, env, labels, user, workdir] = table.fields(["base", "env", "labels", "user", "workdir"])?;
+    let text = |text: &str| Ok(text.to_owned());
+    let pairs = |table: Node, check: fn(&str) -> Result<String>| {
+        let pair =
+            |(name, node): (&str, Node)| Ok((check(name).map_err(|error| node.locate(error))?, node.text()?));
+        table.entries()?.map(pair).collect::<Result<_>>()
+    };
+    let absolute = |path: &str| match path.starts_with('/') {
+        true => text(path),
+        false => Err(Error::bad_request("the working directory must be an absolute path")),
+    };
+    Ok(ImageSettings {
+        base: base.scalar(|name| reference(name).and_then(|_| text(name)))?,
+        env: pairs(env, variable_name)?,
+        labels: pairs(labels, text)?,
+        user: user.scalar(text)?,
+        workdir: workdir.scalar(absolute)?,
+    })
+}
+
+fn sandbox_settings(table: Node) -> Result<SandboxSettings> {
+    let [network, env] = table.fields(["network", "env"])?;
+    Ok(SandboxSettings { network: network.flag()?, env: env.list(variable_name)? })
+}
+
+pub fn variable_name(name: &str) -> Result<String> {
+    if name.is_empty() || name.contains(['=', '\0']) {
+        return Err(Error::bad_request(format!("{name:?} is not the name of a variable"))
+            .hint("leave out the = and the value"));
+    }
+    Ok(name.to_owned())
 }
 
 pub fn cuda_version(text: &str) -> Result<Version> {

@@ -2,26 +2,20 @@
 
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::thread;
-use std::time::Duration;
 
 use fs_err as fs;
 use indicatif::ProgressBar;
 use reqwest::StatusCode;
 use reqwest::blocking::Response;
-use reqwest::header::{CONTENT_RANGE, HeaderName, RANGE, RETRY_AFTER};
+use reqwest::header::{CONTENT_RANGE, RANGE};
 use sha2::{Digest as _, Sha256};
 use url::Url;
 
-use super::{Network, UNREACHABLE_HINT};
+use super::{Failure, Network, header, is_passing, pause, with_retries};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::report;
 
-/// How many times in a row a server may fail without delivering a byte.
-const RETRIES: u32 = 4;
-const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const CHUNK: usize = 128 << 10;
 
 pub struct Expected<'a> {
@@ -46,12 +40,6 @@ pub struct Download<'a> {
     /// Kept aside because decoders mangle the errors that pass through them.
     failure: Option<Error>,
     corrupt: bool,
-}
-
-enum Failure {
-    /// Worth another try, after the pause that the server asked for, if any.
-    Passing(Error, Option<Duration>),
-    Lasting(Error),
 }
 
 impl<'a> Download<'a> {
@@ -111,7 +99,7 @@ impl<'a> Download<'a> {
         } else if self.position >= self.expected.size && self.body.is_none() {
             0
         } else {
-            let count = self.receive(buffer)?;
+            let count = with_retries(|| self.receive(buffer))?;
             self.spool.write_all(&buffer[..count])?;
             count
         };
@@ -126,37 +114,19 @@ impl<'a> Download<'a> {
         Ok(count)
     }
 
-    fn receive(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let mut failures = 0;
-        loop {
-            match self.try_receive(buffer) {
-                Ok(count) => return Ok(count),
-                Err(Failure::Lasting(error)) => return Err(error),
-                Err(Failure::Passing(error, _)) if failures == RETRIES => {
-                    let headline = format!("gave up on {} after {} tries", self.expected.url, RETRIES + 1);
-                    return Err(error.context(headline).hint(UNREACHABLE_HINT));
-                }
-                Err(Failure::Passing(_, pause)) => {
-                    thread::sleep(pause.unwrap_or(FIRST_PAUSE * (1 << failures)).min(LONGEST_PAUSE));
-                    failures += 1;
-                }
-            }
-        }
-    }
-
-    fn try_receive(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
+    fn receive(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
         let mut body = match self.body.take() {
             Some(body) => body,
             None => self.connect()?,
         };
         match body.read(buffer) {
             Ok(0) | Err(_) if self.position == self.expected.size => Ok(0),
-            Ok(0) => Err(passing(&io::Error::from(io::ErrorKind::UnexpectedEof))),
+            Ok(0) => Err(Failure::passing(&io::Error::from(io::ErrorKind::UnexpectedEof))),
             Ok(count) => {
                 self.body = Some(body);
                 Ok(count)
             }
-            Err(error) => Err(passing(&error)),
+            Err(error) => Err(Failure::passing(&error)),
         }
     }
 
@@ -186,12 +156,12 @@ impl<'a> Download<'a> {
     }
 
     fn request(&mut self) -> Result<Box<dyn Read>, Failure> {
-        let client = self.network.archive_client().map_err(Failure::Lasting)?;
+        let client = self.network.archive_client()?;
         let mut request = client.get(self.expected.url.clone());
         if self.position > 0 {
             request = request.header(RANGE, format!("bytes={}-", self.position));
         }
-        let mut response = request.send().map_err(|error| passing(&error.without_url()))?;
+        let mut response = request.send().map_err(Failure::of_request)?;
         let resumed = header(&response, CONTENT_RANGE)
             .is_some_and(|range| range.starts_with(&format!("bytes {}-", self.position)));
         let start = match response.status() {
@@ -207,7 +177,7 @@ impl<'a> Download<'a> {
         }
         // A server that ignores ranges sends again what has been read.
         io::copy(&mut response.by_ref().take(self.position - start), &mut io::sink())
-            .map_err(|error| passing(&error))?;
+            .map_err(|error| Failure::passing(&error))?;
         Ok(Box::new(response))
     }
 
@@ -223,10 +193,7 @@ impl<'a> Download<'a> {
         let status = response.status();
         let error = Error::new(format!("{} answered {status}", self.expected.url));
         match status.as_u16() {
-            408 | 429 | 500.. => {
-                let seconds = header(response, RETRY_AFTER).and_then(|text| text.parse().ok());
-                Failure::Passing(error, seconds.map(Duration::from_secs))
-            }
+            _ if is_passing(status) => Failure::Passing(error, pause(response)),
             404 | 410 => Failure::Lasting(error.hint(MISSING_HINT)),
             _ => {
                 Failure::Lasting(error.hint("check CUCLANG_MIRROR, its credentials, and any proxy settings"))
@@ -251,11 +218,3 @@ impl Read for Download<'_> {
 }
 
 const MISSING_HINT: &str = "fill a mirror with `cuclang mirror DIR`; if the channel has withdrawn the file, run `cuclang lock --update`";
-
-fn passing(error: &dyn std::error::Error) -> Failure {
-    Failure::Passing(Error::foreign(error), None)
-}
-
-fn header(response: &Response, name: HeaderName) -> Option<&str> {
-    response.headers().get(name)?.to_str().ok()
-}

@@ -30,6 +30,9 @@ const UNNEEDED: &[(&str, &str)] = &[
 /// Packages that use OpenMP get its runtime through this edge, so it stays when a manifest has any.
 const OPENMP_EDGE: (&str, &str) = ("libgcc", "_openmp_mutex");
 
+/// What only git's scripts and Kerberos's programs use, and a system keeps neither.
+const SYSTEM_EDGES: [(&str, &str); 2] = [("git", "perl"), ("krb5", "libedit")];
+
 pub struct Index {
     gateway: Gateway,
     channel: Channel,
@@ -67,9 +70,10 @@ impl Index {
         &self,
         platform: Platform,
         specs: Vec<MatchSpec>,
-        with_openmp: bool,
+        with_packages: bool,
     ) -> Result<Vec<RepoDataRecord>> {
-        let cuts = UNNEEDED.iter().copied().chain((!with_openmp).then_some(OPENMP_EDGE));
+        let others = SYSTEM_EDGES.into_iter().chain([OPENMP_EDGE]).filter(|_| !with_packages);
+        let cuts = UNNEEDED.iter().copied().chain(others);
         self.query(platform, specs, true, cuts.collect())
     }
 

@@ -188,6 +188,6 @@ impl Wanted<'_> {
     }
 }
 
-fn spec(text: &str) -> Result<MatchSpec> {
+pub fn spec(text: &str) -> Result<MatchSpec> {
     MatchSpec::from_str(text, ParseStrictness::Lenient).map_err(|error| Error::foreign(&error))
 }

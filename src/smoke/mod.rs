@@ -16,7 +16,7 @@ use crate::toolchain::Toolchain;
 use crate::tree::{Description, Plan};
 
 pub use build::Build;
-pub use program::Suite;
+pub use program::{Suite, sources};
 
 #[derive(Serialize)]
 pub struct Report<'a> {

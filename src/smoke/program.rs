@@ -44,10 +44,15 @@ pub struct Program {
     pub flags: Vec<String>,
 }
 
+/// The name and text of every built-in file.
+pub fn sources() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    PROGRAMS.iter().chain(SUPPORT)
+}
+
 impl Suite {
     pub fn built_in(all: bool) -> Result<Self> {
         let dir = tempfile::tempdir()?;
-        for (name, text) in PROGRAMS.iter().chain(SUPPORT) {
+        for (name, text) in sources() {
             fs::write(dir.path().join(name), text)?;
         }
         let chosen = if all { PROGRAMS } else { &PROGRAMS[..1] };

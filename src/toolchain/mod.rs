@@ -2,22 +2,25 @@
 
 mod bazelrc;
 mod environment;
+mod export;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use fs_err as fs;
 use itertools::Itertools;
-use rustix::fs::Mode;
-use rustix::process::umask;
 
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
+use crate::lock::System;
+use crate::platform::Platform;
 use crate::report;
-use crate::store::{Claim, Shelf, Staging};
+use crate::store::{Claim, FixedUmask, Shelf, Staging};
 use crate::tree::{DESCRIPTION, Description, Plan, Sharing, Tree};
 
 pub use environment::Environment;
+pub use export::Syntax;
 
 const PREFIX_STAGING: &str = ".cuclang-staging";
 
@@ -33,39 +36,42 @@ pub struct Installer<'a> {
     pub judge: fn(&Toolchain, &Plan) -> Result<()>,
 }
 
-impl Installer<'_> {
+impl<'a> Installer<'a> {
     /// Where the toolchain is or would be in the store.
     pub fn store_root(&self) -> PathBuf {
         self.fetcher.store.shelf(Shelf::Toolchains).join(self.plan.describe().key)
     }
 
-    pub fn into_store(self) -> Result<Toolchain> {
+    pub fn in_store(&self) -> Result<Toolchain> {
         let _umask = FixedUmask::set();
         let description = self.plan.describe();
-        let fill = |dir: &Path| self.build(dir, &self.store_root(), Sharing::Linked);
+        let fill = |dir: &Path| self.build(dir, &self.store_root(), Sharing::Linked, None);
         let root =
             self.fetcher.store.ensure(Shelf::Toolchains, &description.key, &self.plan.locked.name, fill)?;
         Ok(Toolchain { root, description })
     }
 
     /// The folder may be a mount point or lie in one that the user cannot write, so the files are
-    /// staged inside it.
-    pub fn into_prefix(self, prefix: &Path) -> Result<Toolchain> {
+    /// staged inside it. With `loader_of`, the toolchain brings that system's glibc.
+    pub fn in_prefix(&self, prefix: &Path, loader_of: Option<&System>) -> Result<Toolchain> {
         let _umask = FixedUmask::set();
         let is_new = !prefix.exists();
         fs::create_dir_all(prefix)?;
         let toolchain = Toolchain { root: fs::canonicalize(prefix)?, description: self.plan.describe() };
         let _claim = Claim::on(fs::File::open(prefix)?, &prefix.to_string_lossy())?;
-        let filled = self.fill_prefix(&toolchain);
+        let filled = self.fill_prefix(&toolchain, loader_of);
         if filled.is_err() && is_new {
             let _ = fs::remove_dir(prefix);
         }
         filled.map(|()| toolchain)
     }
 
-    fn fill_prefix(&self, Toolchain { root, description }: &Toolchain) -> Result<()> {
-        let present =
-            fs::read(root.join(DESCRIPTION)).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    fn fill_prefix(
+        &self,
+        Toolchain { root, description }: &Toolchain,
+        loader_of: Option<&System>,
+    ) -> Result<()> {
+        let present = Toolchain::at(root).ok().map(|toolchain| toolchain.description);
         if present.as_ref() == Some(description) && root.join("bin").exists() {
             return Ok(());
         }
@@ -75,7 +81,7 @@ impl Installer<'_> {
                 .hint("cuclang never overwrites files: remove the folder, or give --prefix another"));
         }
         let staging = Staging::new(root.join(PREFIX_STAGING))?;
-        self.build(staging.path(), root, Sharing::Copied)?;
+        self.build(staging.path(), root, Sharing::Copied, loader_of)?;
         // With `bin` last, no compiler appears before the rest is there.
         for name in names_in(staging.path())?.iter().sorted_by_key(|name| *name == "bin") {
             fs::rename(staging.path().join(name), root.join(name))?;
@@ -83,11 +89,39 @@ impl Installer<'_> {
         Ok(())
     }
 
-    fn build(&self, dir: &Path, root: &Path, sharing: Sharing) -> Result<()> {
+    /// The files, for a use other than an install. What is untested is still judged by one.
+    pub fn judged_tree(&self) -> Result<Tree<'a>> {
+        if !self.plan.verdict.untested.is_empty() && self.plan.locked.platform == Platform::HOST {
+            self.in_store()?;
+        }
+        self.tree()
+    }
+
+    /// The store's folder for another form of this toolchain, which is to be used at `root`.
+    pub fn variant(
+        &self,
+        name: &str,
+        root: &Path,
+        tree: impl FnOnce() -> Result<Tree<'a>>,
+    ) -> Result<PathBuf> {
+        let _umask = FixedUmask::set();
+        let key = format!("{}-{name}", self.plan.describe().key);
+        let fill = |dir: &Path| tree()?.write(dir, root, Sharing::Linked);
+        self.fetcher.store.ensure(Shelf::Toolchains, &key, &self.plan.locked.name, fill)
+    }
+
+    fn tree(&self) -> Result<Tree<'a>> {
+        Tree::assemble(&self.plan, &self.fetcher.unpack_all(self.plan.recipes())?)
+    }
+
+    fn build(&self, dir: &Path, root: &Path, sharing: Sharing, loader_of: Option<&System>) -> Result<()> {
         let started = Instant::now();
-        let Plan { request, locked, .. } = self.plan;
-        let unpacked = self.fetcher.unpack_all(request, locked)?;
-        Tree::assemble(&self.plan, &unpacked)?.write(dir, root, sharing)?;
+        let locked = self.plan.locked;
+        let mut tree = self.tree()?;
+        if let Some(system) = loader_of {
+            tree.add_loader(self.fetcher, system)?;
+        }
+        tree.write(dir, root, sharing)?;
         (self.judge)(
             &Toolchain { root: fs::canonicalize(dir)?, description: self.plan.describe() },
             &self.plan,
@@ -102,6 +136,19 @@ impl Installer<'_> {
 }
 
 impl Toolchain {
+    /// The toolchain that `install --prefix` wrote there.
+    pub fn at(root: &Path) -> Result<Self> {
+        let read = || -> io::Result<Self> {
+            Ok(Self {
+                root: fs::canonicalize(root)?,
+                description: serde_json::from_slice(&fs::read(root.join(DESCRIPTION))?)?,
+            })
+        };
+        read().map_err(|error| {
+            Error::bad_request(format!("{} holds no toolchain", root.display())).because(error)
+        })
+    }
+
     pub fn program(&self, name: &str) -> PathBuf {
         self.root.join("bin").join(name)
     }
@@ -109,19 +156,4 @@ impl Toolchain {
 
 fn names_in(dir: &Path) -> Result<Vec<std::ffi::OsString>> {
     Ok(fs::read_dir(dir)?.map_ok(|entry| entry.file_name()).try_collect()?)
-}
-
-/// A toolchain's modes are the same for every user. The user's own umask returns on drop.
-struct FixedUmask(Mode);
-
-impl FixedUmask {
-    fn set() -> Self {
-        Self(umask(Mode::WGRP | Mode::WOTH))
-    }
-}
-
-impl Drop for FixedUmask {
-    fn drop(&mut self) {
-        umask(self.0);
-    }
 }

@@ -13,14 +13,12 @@ pub fn add_package<'a>(tree: &mut Tree<'a>, locked: &Locked, package: &Unpacked<
     let layout = Layout::new(name, locked);
     for entry in contents.entries {
         let Some(path) = layout.place(&entry.path) else { continue };
-        let content = match entry.kind {
-            // These only repeat in `lib` what the layout has moved there.
-            Kind::Link(target) if path.starts_with("lib/") && target.contains("../targets/") => continue,
-            Kind::Link(target) => Content::Link(target),
-            Kind::File { blob, size, executable, placeholder } => {
-                Content::Stored { blob: Contents::blob(&package.dir, blob), size, executable, placeholder }
-            }
-        };
+        // These only repeat in `lib` what the layout has moved there.
+        if matches!(&entry.kind, Kind::Link(target) if path.starts_with("lib/") && target.contains("../targets/"))
+        {
+            continue;
+        }
+        let content = Content::of(&package.dir, entry.kind);
         tree.add(&path, name, content)?;
     }
     for command in &contents.python_commands {
@@ -63,6 +61,9 @@ impl Layout {
         }
         let moved =
             self.moves.iter().find_map(|(from, to)| Some(format!("{to}{}", path.strip_prefix(from)?)));
+        if moved.is_none() && path.starts_with("info/") {
+            return None;
+        }
         let program = self.version_suffix.as_ref().and_then(|suffix| path.strip_suffix(suffix));
         Some(match program {
             Some("bin/clang") => REAL_CLANG.to_owned(),

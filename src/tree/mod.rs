@@ -1,44 +1,42 @@
 //! A toolchain as a list of files. Every output serialises this list, so outputs cannot disagree.
 
+mod content;
 mod layout;
+mod loader;
 mod plan;
 mod relocate;
 mod setup;
+mod system;
 mod write;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use fs_err as fs;
-
-use crate::archive::Placeholder;
 use crate::error::{Error, Result};
 use crate::fetch::Unpacked;
 use crate::rel_path::RelPath;
 
-pub use plan::{Description, Plan};
+pub use content::Content;
+pub use plan::{ASKED_PROGRAMS, Description, Plan};
 pub use setup::DESCRIPTION;
+pub use system::SYSTEM_ROOT;
 pub use write::Sharing;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+/// The origin of what cuclang writes.
+const OWN: &str = "cuclang";
 
 #[derive(Default)]
 pub struct Tree<'a> {
     files: BTreeMap<RelPath, File<'a>>,
+    /// The packages' own versions of files that cuclang has patched.
+    replaced: Vec<(RelPath, File<'a>)>,
 }
 
 struct File<'a> {
     /// The package that it comes from, or `cuclang`.
     origin: &'a str,
     content: Content,
-}
-
-enum Content {
-    Stored { blob: PathBuf, size: u64, executable: bool, placeholder: Option<Placeholder> },
-    Made { bytes: Cow<'static, [u8]>, executable: bool, placeholder: Option<Placeholder> },
-    Link(String),
 }
 
 impl<'a> Tree<'a> {
@@ -48,9 +46,35 @@ impl<'a> Tree<'a> {
             layout::add_package(&mut tree, plan.locked, package)?;
         }
         setup::add(&mut tree, plan)?;
-        tree.drop_broken_links();
-        tree.check_parents()?;
-        Ok(tree)
+        tree.finish()
+    }
+
+    /// Every file with its origin. Those that were replaced come first, so that an image's lower
+    /// layers need not depend on cuclang's fixes.
+    pub fn with_replaced(&self) -> impl Iterator<Item = (&RelPath, &'a str, &Content)> {
+        let replaced = self.replaced.iter().map(|(path, file)| (path, file));
+        replaced.chain(&self.files).map(|(path, file)| (path, file.origin, &file.content))
+    }
+
+    pub fn add_own(&mut self, path: &str, content: Content) -> Result<()> {
+        self.add(path, OWN, content)
+    }
+
+    /// Edits a text file, if the tree has it.
+    fn patch(&mut self, path: &str, old: &str, new: &str) -> Result<()> {
+        let Some((path, file)) = self.files.remove_entry(path) else { return Ok(()) };
+        self.add_own(
+            &path,
+            Content::text(String::from_utf8_lossy(&file.content.bytes()?).replace(old, new)),
+        )?;
+        self.replaced.extend((file.origin != OWN).then_some((path, file)));
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Self> {
+        self.drop_broken_links();
+        self.check_parents()?;
+        Ok(self)
     }
 
     fn add(&mut self, path: &str, origin: &'a str, content: Content) -> Result<()> {
@@ -123,20 +147,6 @@ impl<'a> Tree<'a> {
             }
         }
         Ok(())
-    }
-}
-
-impl Content {
-    fn text(text: impl Into<String>) -> Self {
-        Self::Made { bytes: text.into().into_bytes().into(), executable: false, placeholder: None }
-    }
-
-    fn bytes(&self) -> Result<Cow<'_, [u8]>> {
-        Ok(match self {
-            Self::Stored { blob, .. } => fs::read(blob)?.into(),
-            Self::Made { bytes, .. } => Cow::Borrowed(bytes),
-            Self::Link(target) => target.as_bytes().into(),
-        })
     }
 }
 

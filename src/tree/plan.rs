@@ -8,9 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::arch::Arch;
 use crate::compat::{Needs, Verdict};
 use crate::digest::Digest;
-use crate::lock::Locked;
+use crate::lock::{Archive, Locked};
 use crate::manifest::Request;
+use crate::recipe::Recipe;
+use crate::role::Role;
 use crate::version::Version;
+
+/// Takes the place of `bin` on `PATH` when that holds programs which nobody asked for.
+pub const ASKED_PROGRAMS: &str = "path";
 
 /// Everything that decides a toolchain's files.
 pub struct Plan<'a> {
@@ -29,6 +34,8 @@ pub struct Description {
     /// The CUDA release whose PTX version it emits.
     pub ptx_of: Version,
     pub fixes: Vec<String>,
+    /// The folder that goes on `PATH`.
+    pub programs: String,
 }
 
 impl Description {
@@ -37,7 +44,23 @@ impl Description {
     }
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    pub fn recipes(&self) -> Vec<(&'a Archive, Recipe)> {
+        self.locked
+            .archives
+            .iter()
+            .map(|archive| (archive, Recipe::of(archive, self.request, self.locked)))
+            .collect()
+    }
+
+    /// The packages that are kept whole only because another needs them.
+    pub fn dependencies(&self) -> impl Iterator<Item = &'a str> {
+        let archives = self.locked.archives.iter();
+        archives
+            .filter(|archive| Role::of(archive, self.request) == Role::Dependency)
+            .map(|archive| &*archive.name)
+    }
+
     pub fn describe(&self) -> Description {
         let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
         let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
@@ -48,6 +71,7 @@ impl Plan<'_> {
             archs: self.request.archs.clone(),
             ptx_of: self.verdict.ptx_of.clone(),
             fixes,
+            programs: if self.dependencies().next().is_some() { ASKED_PROGRAMS } else { "bin" }.into(),
         }
     }
 }

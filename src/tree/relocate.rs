@@ -48,13 +48,21 @@ fn replace(bytes: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
 }
 
 /// Splits off a `#!` line that the kernel could not read once it named `root`, and returns one
-/// that finds the interpreter on `PATH` instead.
+/// that finds Python beside the script, or another interpreter on `PATH`.
 fn portable_shebang<'a>(script: &'a [u8], built_in: &[u8], root: &[u8]) -> (Vec<u8>, &'a [u8]) {
     let (line, body) = script.split_at(memchr::memchr(b'\n', script).unwrap_or(0));
     match line.strip_prefix([b"#!", built_in, b"/bin/"].concat().as_slice()) {
         Some(command)
             if root.contains(&b' ') || line.len() - built_in.len() + root.len() > LONGEST_SHEBANG =>
         {
+            // A line that a shell runs, and that Python reads as a string.
+            if let Some(python) = str::from_utf8(command).ok().filter(|command| command.starts_with("python"))
+            {
+                let start = format!(
+                    "#!/bin/sh\n'''exec' \"$(dirname -- \"$(realpath -- \"$0\")\")\"/{python} \"$0\" \"$@\" #'''"
+                );
+                return (start.into_bytes(), body);
+            }
             let split: &[u8] = if command.contains(&b' ') { b"-S " } else { b"" };
             ([b"#!/usr/bin/env ", split, command].concat(), body)
         }

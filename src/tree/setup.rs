@@ -5,18 +5,21 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::{Content, File, Plan, Tree};
+use super::plan::ASKED_PROGRAMS;
+use super::{Content, Plan, Tree};
 use crate::arch::Arch;
 use crate::catalog::{Component, LIBRARIES, TOOLS};
 use crate::compat::{self, Action, Fix};
 use crate::error::{Error, Result};
 use crate::launcher::{self, Offload, Settings, Sm};
+use crate::platform::Platform;
 use crate::recipe::expand;
 use crate::version::Version;
 
 pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
-const ORIGIN: &str = "cuclang";
 const LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
+/// For the other platform. Empty unless its Rust target was installed when cuclang was built.
+const FOREIGN_LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/foreign-launcher"));
 /// Searched before clang's own headers.
 const OVERLAY: &str = "share/cuclang/overlay";
 /// Searched after all others.
@@ -43,6 +46,7 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
     setup.forced_header()?;
     setup.configuration()?;
     setup.build_system_files()?;
+    setup.programs_for_path()?;
     let description = serde_json::to_string_pretty(&plan.describe()).expect("a description is plain data");
     setup.text(DESCRIPTION, description + "\n")
 }
@@ -79,10 +83,7 @@ impl Setup<'_, '_> {
             Action::Patch { paths, old, new } => {
                 for path in paths {
                     let path = expand(path, self.plan.locked.llvm.major(), self.plan.locked.platform);
-                    if let Some(File { content, .. }) = self.tree.files.get_mut(path.as_str()) {
-                        *content =
-                            Content::text(String::from_utf8_lossy(&content.bytes()?).replace(old, new));
-                    }
+                    self.tree.patch(&path, old, new)?;
                 }
             }
             Action::MendUnions => self.mends_unions = true,
@@ -102,8 +103,8 @@ impl Setup<'_, '_> {
         if !self.tree.contains(launcher::REAL_CLANG) {
             return Err(incomplete("clang"));
         }
-        let program = Content::Made { bytes: LAUNCHER.into(), executable: true, placeholder: None };
-        self.tree.add("bin/clang", ORIGIN, program)?;
+        let program = Content::program(launcher_for(locked.platform)?);
+        self.tree.add_own("bin/clang", program)?;
         for name in ["clang++".into(), "clang-cpp".into(), format!("clang-{llvm}"), format!("clang++-{llvm}")]
         {
             self.link(&format!("bin/{name}"), "clang")?;
@@ -190,17 +191,44 @@ impl Setup<'_, '_> {
         Ok(())
     }
 
+    /// What came only as a dependency must not hide the host's own Python, `curl` or `clear`.
+    fn programs_for_path(&mut self) -> Result<()> {
+        let unasked = self.plan.dependencies().collect_vec();
+        let asked =
+            self.tree.files.iter().filter(|(_, file)| !unasked.is_empty() && !unasked.contains(&file.origin));
+        let names =
+            asked.filter_map(|(path, _)| path.strip_prefix("bin/")).filter(|name| !name.contains('/'));
+        let names = names.map(str::to_owned).collect_vec();
+        names
+            .iter()
+            .try_for_each(|name| self.link(&format!("{ASKED_PROGRAMS}/{name}"), &format!("../bin/{name}")))
+    }
+
     /// The version that NVIDIA's nvcc would report.
     fn compiler_tools(&self) -> Result<Version> {
         self.plan.locked.archive("cuda-nvcc-tools").ok_or_else(|| incomplete("ptxas"))?.version.parse()
     }
 
     fn text(&mut self, path: &str, text: impl Into<String>) -> Result<()> {
-        self.tree.add(path, ORIGIN, Content::text(text))
+        self.tree.add_own(path, Content::text(text))
     }
 
     fn link(&mut self, path: &str, target: &str) -> Result<()> {
-        self.tree.add(path, ORIGIN, Content::Link(target.to_owned()))
+        self.tree.add_own(path, Content::Link(target.to_owned()))
+    }
+}
+
+fn launcher_for(platform: Platform) -> Result<&'static [u8]> {
+    match platform {
+        Platform::HOST => Ok(LAUNCHER),
+        _ if !FOREIGN_LAUNCHER.is_empty() => Ok(FOREIGN_LAUNCHER),
+        _ => Err(Error::new(format!("this build of cuclang cannot make toolchains for {platform}")).hint(
+            concat!(
+                "run `rustup target add ",
+                env!("CUCLANG_FOREIGN_TARGET"),
+                "`, and install cuclang again"
+            ),
+        )),
     }
 }
 

@@ -1,17 +1,15 @@
 //! Writes a tree into a folder.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
+use std::io;
 use std::path::Path;
 
 use fs_err as fs;
 use fs_err::os::unix::fs::{OpenOptionsExt, symlink};
 use itertools::Itertools;
 
-use super::relocate::relocate;
 use super::{Content, Tree};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::parallel;
 
 /// Neighbouring files share a folder, whose lock threads would otherwise fight over.
@@ -45,31 +43,19 @@ impl Tree<'_> {
 }
 
 fn write_file(content: &Content, path: &Path, root: &Path, sharing: Sharing) -> Result<()> {
-    let create = |executable: bool| {
+    let create = || {
         let owner_writes = if sharing == Sharing::Copied { 0o200 } else { 0 };
-        let mode = if executable { 0o555 } else { 0o444 };
+        let mode = if content.is_executable() { 0o555 } else { 0o444 };
         fs::OpenOptions::new().write(true).create_new(true).mode(mode | owner_writes).open(path)
     };
-    match content {
-        Content::Link(target) => symlink(target, path)?,
-        Content::Stored { blob, size, executable, placeholder: None } => {
-            if fs::metadata(blob)?.len() != *size {
-                let entry = blob.parent().unwrap_or(blob).display();
-                return Err(Error::new("its copy in the store is damaged")
-                    .hint(format!("delete {entry}, then run `cuclang install`")));
-            }
-            // Some file systems have no hard links, and all limit their number.
-            if sharing == Sharing::Copied || fs::hard_link(blob, path).is_err() {
-                io::copy(fs::File::open(blob)?.file_mut(), create(*executable)?.file_mut())?;
-            }
-        }
-        Content::Stored { executable, placeholder, .. } | Content::Made { executable, placeholder, .. } => {
-            let mut bytes = content.bytes()?;
-            if let Some(placeholder) = placeholder {
-                bytes = relocate(&bytes, placeholder, root.as_os_str().as_bytes())?.into();
-            }
-            create(*executable)?.write_all(&bytes)?;
-        }
+    if let Content::Link(target) = content {
+        return Ok(symlink(target, path)?);
     }
+    match content.plain_file()? {
+        // Some file systems have no hard links, and all limit their number.
+        Some(blob) if sharing == Sharing::Linked && fs::hard_link(blob, path).is_ok() => 0,
+        Some(blob) => io::copy(fs::File::open(blob)?.file_mut(), create()?.file_mut())?,
+        None => io::copy(&mut content.open(root)?.1, &mut create()?)?,
+    };
     Ok(())
 }

@@ -31,7 +31,7 @@ impl Targets {
             (None, []) => {}
             (None, _) => return Err(Error::other("-code needs -arch")),
             (Some(which @ ("all" | "all-major")), _) => {
-                let is_major = |sm: &&Sm| sm.number % 10 == 0;
+                let is_major = |sm: &&Sm| sm.number.is_multiple_of(10);
                 let oldest = settings.possible_archs.first();
                 for sm in &settings.possible_archs {
                     if which == "all" || is_major(&sm) || Some(sm) == oldest {

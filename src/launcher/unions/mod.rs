@@ -9,7 +9,6 @@ mod rewrite;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
 use super::child::{exit_code, tied_to_parent};
@@ -30,8 +29,8 @@ pub fn applies_to(words: &[OsString]) -> bool {
         && matches!(words, [.., option, _, _] if option == "-x")
 }
 
-pub fn compile(clang: &Path, words: &[OsString]) -> io::Result<ExitCode> {
-    let mut first = Command::new(clang);
+pub fn compile(clang: impl Fn() -> Command, words: &[OsString]) -> io::Result<ExitCode> {
+    let mut first = clang();
     first.args(words.iter().filter(|word| !CODE_ACTIONS.iter().any(|action| word == action)));
     first.args(["-emit-llvm", "-disable-llvm-passes", "-o", "-"]);
     let ir = tied_to_parent(&mut first).stdin(Stdio::inherit()).stderr(Stdio::inherit()).output()?;
@@ -41,8 +40,9 @@ pub fn compile(clang: &Path, words: &[OsString]) -> io::Result<ExitCode> {
     let module = String::from_utf8_lossy(&ir.stdout);
     let mended = rewrite::whole_unions(&module)?;
 
-    let mut second = Command::new(clang);
-    second.args(second_step(words)).args(["-x", "ir", "-"]);
+    let mut second = clang();
+    // With line information, comments would be most of the PTX, and would name the toolchain's folder.
+    second.args(second_step(words)).args(["-fno-verbose-asm", "-x", "ir", "-"]);
     let mut child = tied_to_parent(&mut second).stdin(Stdio::piped()).spawn()?;
     // If it stops reading, its own message and status say why.
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(mended.as_bytes()));

@@ -33,16 +33,21 @@ impl Channel {
     pub fn minimal() -> Self {
         let others = [
             ("cuda-version", "12.9"),
-            ("cuda-nvcc-tools", "12.9.86"),
             ("cuda-nvcc-dev_linux-64", "12.9.86"),
             ("cuda-cudart-dev_linux-64", "12.9.79"),
             ("cuda-driver-dev_linux-64", "12.9.79"),
             ("ld_impl_linux-64", "2.46"),
             ("sysroot_linux-64", "2.28"),
+            ("sysroot_linux-64", "2.34"),
             ("libstdcxx-devel_linux-64", "14.4.0"),
             ("libgcc-devel_linux-64", "14.4.0"),
         ];
-        Self(others.map(|(name, version)| Package::new(name, version)).to_vec()).with_llvm("22.1.0")
+        let system = "bash bubblewrap ca-certificates coreutils diffutils findutils gawk git grep gzip libgcc libstdcxx sed tar which";
+        let others = others.into_iter().chain(system.split(' ').map(|name| (name, "1")));
+        let tools = Package::new("cuda-nvcc-tools", "12.9.86").file("bin/fatbinary", b"");
+        Self(others.map(|(name, version)| Package::new(name, version)).collect())
+            .with(tools)
+            .with_llvm("22.1.0")
     }
 
     pub fn with_llvm(self, version: &str) -> Self {

@@ -1,0 +1,105 @@
+//! Bundles: the files that a toolchain keeps of each archive, as an OCI artifact.
+//!
+//! Each archive is one layer, so layers unpack in parallel, by the code that unpacks archives.
+//! cuclang's own set-up is left out and made at install time, so a bundle outlives an upgrade.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{self, Contents, Keep};
+use crate::descriptor::{Blobs, Descriptor, Index, Machine, Manifest};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::fetch::{self, Fetcher};
+use crate::lock::Archive;
+use crate::oci::{Artifact, Blob, Compression, Layer, Packing};
+use crate::parallel;
+use crate::recipe::Recipe;
+use crate::store::{FixedUmask, Shelf, Store};
+use crate::tree::{Content, Plan};
+
+const ARTIFACT_TYPE: &str = "application/vnd.cuclang.bundle.v1";
+const CONFIG_TYPE: &str = "application/vnd.cuclang.bundle.config.v1+json";
+
+/// What the layers hold, in their order.
+#[derive(Serialize, Deserialize)]
+struct Config {
+    archives: Vec<Part>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Part {
+    file: String,
+    sha256: Digest,
+    keep: Keep,
+}
+
+pub fn pack(fetcher: Fetcher, plan: &Plan) -> Result<Artifact> {
+    let unpacked = fetcher.unpack_all(plan.recipes())?;
+    let files_of = |package: &fetch::Unpacked| -> Result<Vec<_>> {
+        let entries = Contents::read(&package.dir)?.entries.into_iter();
+        Ok(entries.map(|entry| (entry.path, Content::of(&package.dir, entry.kind).verbatim())).collect())
+    };
+    let files: Vec<_> = unpacked.iter().map(files_of).try_collect()?;
+    let layers = unpacked.iter().zip(&files).map(|(package, files)| {
+        let mut layer = Layer::new(&*package.archive.name, "");
+        files.iter().for_each(|(path, content)| layer.add(path.to_string(), content));
+        layer
+    });
+    let packed =
+        Packing { compression: Compression::Zstd, time: 0 }.pack(fetcher.store, &layers.collect_vec())?;
+    let part = |fetch::Unpacked { archive, .. }: &fetch::Unpacked| Part {
+        file: archive.file.to_string(),
+        sha256: archive.sha256,
+        keep: Recipe::of(archive, plan.request, plan.locked).keep,
+    };
+    let config = Blob::json(
+        "the configuration",
+        CONFIG_TYPE,
+        &Config { archives: unpacked.iter().map(part).collect() },
+    );
+    let mut bundle =
+        Artifact::new(Some(ARTIFACT_TYPE), config, packed.into_iter().map(|layer| layer.blob).collect());
+    bundle.root.descriptor.platform = Some(plan.locked.platform.into());
+    Ok(bundle)
+}
+
+/// Puts all that `plan` needs into the store, unless the bundle lacks some of it.
+pub fn unpack(source: &impl Blobs, mut root: Descriptor, store: &Store, plan: &Plan) -> Result<()> {
+    let platform = plan.locked.platform;
+    if root.is_index() {
+        let Index { manifests, .. } = source.document(&root)?;
+        let own = manifests.into_iter().find(|manifest| manifest.platform == Some(Machine::from(platform)));
+        root = own.ok_or_else(|| Error::new(format!("it has nothing for {platform}")))?;
+    }
+    let Manifest { config, layers, .. } = source.document(&root)?;
+    if config.media_type != CONFIG_TYPE {
+        return Err(Error::new(format!(
+            "it is not a bundle that this cuclang reads, but {:?}",
+            config.media_type
+        )));
+    }
+    let Config { archives } = source.document(&config)?;
+    let layer_for = |(archive, recipe): (&Archive, Recipe)| {
+        let mut parts = archives.iter().zip(&layers);
+        match parts.find(|(part, _)| part.sha256 == archive.sha256 && part.keep == recipe.keep) {
+            Some((part, layer)) => Ok((archive.name.clone(), part, layer)),
+            None => Err(Error::new(format!(
+                "it does not match the lock, which asks for other files of {}",
+                archive.file
+            ))
+            .hint("make it again with `cuclang bundle`, from this manifest and lock")),
+        }
+    };
+    let mut needed: Vec<_> = plan.recipes().into_iter().map(layer_for).try_collect()?;
+    needed.sort_by_key(|(.., layer)| Reverse(layer.size));
+    let _umask = FixedUmask::set();
+    parallel::try_map(&needed, fetch::threads(), |(name, part, layer)| {
+        store.ensure(Shelf::Unpacked, &fetch::key(part.sha256, &part.keep), name, |dir| {
+            source.verified(layer, |bytes| archive::unpack_layer(bytes, &part.keep, dir))
+        })
+    })?;
+    Ok(())
+}

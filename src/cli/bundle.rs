@@ -1,0 +1,22 @@
+//! `cuclang bundle`
+
+use itertools::Itertools;
+
+use super::Context;
+use super::destination::Destination;
+use crate::bundle;
+use crate::descriptor::reference;
+use crate::error::Result;
+use crate::oci::Artifact;
+
+pub fn run(context: &Context, destination: &Destination) -> Result<()> {
+    let project = context.project()?;
+    let name = match destination.reference()? {
+        Some(pushed) => pushed,
+        None => reference(&format!("{}-bundle", context.request(&project)?.image_name()))?,
+    };
+    let lock = context.lock(&project)?;
+    let installers = context.installers_by_platform(&project, &lock)?;
+    let bundles = installers.iter().map(|installer| bundle::pack(context.fetcher(), &installer.plan));
+    destination.deliver(context, &Artifact::index(bundles.try_collect()?), &name, true)
+}

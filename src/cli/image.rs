@@ -1,0 +1,48 @@
+//! `cuclang image`
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::Context;
+use super::destination::Destination;
+use crate::descriptor::reference;
+use crate::error::Result;
+use crate::files;
+use crate::image::Builder;
+use crate::oci::{Artifact, Compression, Packing};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "An --output that ends in .tar is an archive for `docker load`; any other is an OCI layout folder."
+)]
+pub struct Args {
+    #[command(flatten)]
+    destination: Destination,
+    /// Its name in --output [default: localhost/cuclang-TOOLCHAIN]
+    #[arg(long, value_name = "REF")]
+    tag: Option<String>,
+    #[arg(long, value_enum, default_value_t = Compression::Gzip)]
+    compression: Compression,
+    /// Also write its SPDX bill of materials here
+    #[arg(long, value_name = "FILE")]
+    sbom: Option<PathBuf>,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let project = context.project()?;
+    let request = context.request(&project)?;
+    let name = args.tag.as_deref().map(reference).transpose()?.or(args.destination.reference()?);
+    let name = name.map_or_else(|| reference(&request.image_name()), Ok)?;
+    let packing = Packing { compression: args.compression, time: Context::source_date_epoch()? };
+    let lock = context.lock(&project)?;
+    let builder = Builder { lock: &lock, settings: &project.manifest.image, packing };
+    let installers = context.installers_by_platform(&project, &lock)?;
+    let image = Artifact::index(installers.iter().map(|installer| builder.build(installer)).try_collect()?);
+    if let Some(path) = &args.sbom {
+        files::replace(path, builder.sbom(&installers.iter().collect_vec()).as_bytes())?;
+    }
+    let is_archive =
+        args.destination.output.as_ref().is_some_and(|path| path.extension().is_some_and(|end| end == "tar"));
+    args.destination.deliver(context, &image, &name, is_archive)
+}

@@ -1,0 +1,70 @@
+//! Which failures are worth another try, and how long to wait before it.
+
+use std::thread;
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use reqwest::blocking::Response;
+use reqwest::header::{HeaderName, RETRY_AFTER};
+
+use crate::error::{Error, Result};
+
+/// How many times in a row a server may fail.
+const TRIES: u32 = 5;
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+pub enum Failure {
+    /// Worth another try, after the pause that the server asked for, if any.
+    Passing(Error, Option<Duration>),
+    Lasting(Error),
+}
+
+pub fn with_retries<T>(mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T> {
+    let mut tries = 1;
+    loop {
+        match attempt() {
+            Ok(done) => return Ok(done),
+            Err(Failure::Lasting(error)) => return Err(error),
+            Err(Failure::Passing(error, _)) if tries == TRIES => {
+                return Err(error
+                    .context(format!("gave up after {TRIES} tries"))
+                    .hint(super::UNREACHABLE_HINT));
+            }
+            Err(Failure::Passing(_, pause)) => {
+                thread::sleep(pause.unwrap_or(FIRST_PAUSE * (1 << (tries - 1))).min(LONGEST_PAUSE));
+                tries += 1;
+            }
+        }
+    }
+}
+
+impl Failure {
+    pub fn passing(error: &dyn std::error::Error) -> Self {
+        Self::Passing(Error::foreign(error), None)
+    }
+
+    /// Names only the host, since a signed address is as good as a password.
+    pub fn of_request(error: reqwest::Error) -> Self {
+        let host = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        Self::Passing(Error::foreign(&error.without_url()).context(format!("could not reach {host}")), None)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Lasting(error)
+    }
+}
+
+pub fn is_passing(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 408 | 429 | 500..)
+}
+
+pub fn pause(response: &Response) -> Option<Duration> {
+    header(response, RETRY_AFTER)?.parse().ok().map(Duration::from_secs)
+}
+
+pub fn header(response: &Response, name: HeaderName) -> Option<&str> {
+    response.headers().get(name)?.to_str().ok()
+}

@@ -1,0 +1,143 @@
+//! A bubblewrap sandbox that holds a toolchain, a project, and a shell with basic tools.
+
+mod driver;
+pub mod namespaces;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use fs_err as fs;
+
+use crate::contained::{self, ROOT, WORKSPACE};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::lock::System;
+use crate::store::{FixedUmask, Shelf};
+use crate::toolchain::Installer;
+use crate::tree::{SYSTEM_ROOT, Sharing, Tree};
+
+/// They describe the terminal or choose a GPU, and hold no secret.
+const ALWAYS_PASSED: [&str; 5] =
+    ["COLORTERM", "CUDA_VISIBLE_DEVICES", "NO_COLOR", "SOURCE_DATE_EPOCH", "TERM"];
+const NETWORK_FILES: [&str; 2] = ["/etc/hosts", "/etc/resolv.conf"];
+
+pub struct Sandbox<'a> {
+    pub installer: &'a Installer<'a>,
+    pub system: &'a System,
+    pub project: &'a Path,
+    pub network: bool,
+    /// The names of the variables to pass in.
+    pub variables: Vec<&'a str>,
+    pub readable: &'a [PathBuf],
+    pub writable: &'a [PathBuf],
+}
+
+impl Sandbox<'_> {
+    /// A command to which the one to run inside is still to be added.
+    pub fn command(&self) -> Result<Command> {
+        let project = fs::canonicalize(self.project)?;
+        if dirs::home_dir()
+            .and_then(|home| home.canonicalize().ok())
+            .is_some_and(|home| home.starts_with(&project))
+        {
+            return Err(Error::bad_request(format!(
+                "the project's folder, {}, holds your home folder",
+                project.display()
+            ))
+            .hint("a sandbox would hide nothing; move the manifest into a folder of its own"));
+        }
+        let toolchain =
+            self.installer.variant("contained", ROOT.as_ref(), || contained::toolchain(self.installer))?;
+        let system = self.system_folder()?;
+        let mut bwrap = Command::new(bubblewrap(&system)?);
+        bwrap.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "cuclang"]);
+        // Where the kernel allows it, a program could type into the terminal that it shares with you.
+        if !fs::read("/proc/sys/dev/tty/legacy_tiocsti").is_ok_and(|allowed| allowed.starts_with(b"0")) {
+            bwrap.arg("--new-session");
+        }
+        mount_system(&mut bwrap, &system)?;
+        bwrap.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
+        bwrap.arg("--ro-bind").arg(toolchain).arg(ROOT);
+        self.mount_project(&mut bwrap, &project)?;
+        if self.network {
+            bwrap
+                .arg("--share-net")
+                .args(NETWORK_FILES.iter().flat_map(|file| ["--ro-bind-try", file, file]));
+        }
+        let has_driver = driver::pass_in(&mut bwrap);
+        // bubblewrap's own environment can be read from inside, so it gets no more than the command.
+        bwrap.env_clear().envs(self.environment()?);
+        if has_driver {
+            bwrap.args(["--setenv", "LD_LIBRARY_PATH", driver::FOLDER]);
+        }
+        bwrap.args(["--remount-ro", "/", "--"]);
+        Ok(bwrap)
+    }
+
+    fn system_folder(&self) -> Result<PathBuf> {
+        let (fetcher, _umask) = (self.installer.fetcher, FixedUmask::set());
+        let key = Digest::of(&(env!("CUCLANG_FINGERPRINT"), self.system)).short();
+        let fill = |dir: &Path| {
+            Tree::system(fetcher, self.system)?.write(dir, SYSTEM_ROOT.as_ref(), Sharing::Linked)
+        };
+        fetcher.store.ensure(Shelf::Systems, &key, "the sandbox's tools", fill)
+    }
+
+    fn mount_project(&self, bwrap: &mut Command, project: &Path) -> Result<()> {
+        let inside = |path: &Path| Some(Path::new(WORKSPACE).join(path.strip_prefix(project).ok()?));
+        bwrap.arg("--bind").arg(project).arg(WORKSPACE);
+        // A store in the project would be a way to write the toolchain.
+        let store = fs::canonicalize(self.installer.fetcher.store.root())?;
+        if let Some(inside) = inside(&store) {
+            bwrap.arg("--ro-bind").args([store, inside]);
+        }
+        for (option, paths) in [("--ro-bind", self.readable), ("--bind", self.writable)] {
+            for path in paths {
+                bwrap.arg(option).args([fs::canonicalize(path)?, std::path::absolute(path)?]);
+            }
+        }
+        bwrap.arg("--chdir").arg(inside(&env::current_dir()?).unwrap_or(WORKSPACE.into()));
+        Ok(())
+    }
+
+    fn environment(&self) -> Result<BTreeMap<String, String>> {
+        let fixed = [("HOME", "/tmp"), ("PATH", "/usr/bin"), ("PS1", r"(cuclang sandbox) \w \$ ")];
+        let mut variables: BTreeMap<_, _> =
+            fixed.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let passed = ALWAYS_PASSED.iter().chain(&self.variables);
+        variables.extend(passed.filter_map(|name| Some(((*name).to_owned(), env::var(name).ok()?))));
+        contained::environment(&self.installer.plan.describe(), variables)
+    }
+}
+
+/// `/etc` is mounted by parts, which leaves room for the network's files.
+fn mount_system(bwrap: &mut Command, system: &Path) -> Result<()> {
+    for entry in fs::read_dir(system)?.chain(fs::read_dir(system.join("etc"))?) {
+        let path = entry?.path();
+        let inside = Path::new("/").join(path.strip_prefix(system).unwrap_or(&path));
+        if path.is_symlink() {
+            bwrap.arg("--symlink").args([fs::read_link(path)?, inside]);
+        } else if inside != Path::new("/etc") {
+            bwrap.arg("--ro-bind").args([path, inside]);
+        }
+    }
+    Ok(())
+}
+
+/// The host's, which may have rights that ours lacks, or else the locked one.
+fn bubblewrap(system: &Path) -> Result<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut hosts = env::split_paths(&path).filter(|dir| dir.is_absolute()).map(|dir| dir.join("bwrap"));
+    let program = hosts.find(|program| program.is_file()).unwrap_or_else(|| system.join("usr/bin/bwrap"));
+    let works = || {
+        let mut trial = Command::new(&program);
+        trial.args(["--unshare-all", "--ro-bind", "/", "/", "true"]).stderr(Stdio::null());
+        trial.status().is_ok_and(|status| status.success())
+    };
+    match namespaces::probe() {
+        Err(forbidden) if !works() => Err(forbidden.context("could not make a sandbox, so nothing was run")),
+        _ => Ok(program),
+    }
+}
