@@ -7,4 +7,5 @@ mod downloads;
 mod layering;
 mod locking;
 mod real;
+mod registries;
 mod support;

@@ -2,8 +2,12 @@
 
 mod compiler;
 mod components;
+mod images;
+mod nix;
 mod nvcc;
 mod recipes;
+mod sandbox;
+mod shells;
 mod smoke;
 
 use std::collections::BTreeMap;

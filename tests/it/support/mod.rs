@@ -1,10 +1,12 @@
 //! An isolated project and store, and the means to run cuclang in them.
 
 pub mod channel;
+pub mod registry;
 pub mod server;
 
 use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -16,7 +18,7 @@ use server::Server;
 pub const MANIFEST: &str = "[llvm]\nversion = \"22\"\n[cuda]\nversion = \"12.9\"\narchs = [\"sm_90\"]\n";
 
 pub struct Project {
-    _scratch: TempDir,
+    scratch: TempDir,
     pub dir: PathBuf,
     pub home: PathBuf,
     pub mirror: String,
@@ -34,7 +36,7 @@ impl Project {
         // Every test thereby checks that no path is taken for shell or flag syntax.
         let dir = scratch.path().canonicalize().unwrap().join("a b,'$(c)");
         fs::create_dir(&dir).unwrap();
-        let project = Self { home: dir.join("home"), dir, mirror: mirror.to_owned(), _scratch: scratch };
+        let project = Self { home: dir.join("home"), dir, mirror: mirror.to_owned(), scratch };
         project.write("cuclang.toml", manifest);
         project
     }
@@ -60,6 +62,18 @@ impl Project {
         command.args(arguments).current_dir(&self.dir);
         command.env("CUCLANG_HOME", &self.home).env("CUCLANG_MIRROR", &self.mirror).env("NO_COLOR", "1");
         command
+    }
+
+    /// A script, in which `$0` is cuclang, run by someone who is not root and who owns the project.
+    pub fn as_another_user(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        if rustix::process::geteuid().is_root() {
+            Command::new("chown").args(["-R", "4321"]).arg(self.scratch.path()).finish().succeeds();
+            shell.uid(4321).gid(4321);
+        }
+        shell.args(["-ec", script, env!("CARGO_BIN_EXE_cuclang")]).current_dir(&self.dir);
+        shell.env("CUCLANG_HOME", &self.home).env("CUCLANG_MIRROR", &self.mirror);
+        shell
     }
 
     pub fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Finished {

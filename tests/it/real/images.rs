@@ -1,0 +1,154 @@
+//! Images of real toolchains, with podman and its kin.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{COMPONENTS, DEFAULT, project};
+use crate::support::registry::Registry;
+use crate::support::{Finish, Finished, Project};
+
+const CONFINED: &str = "--network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024";
+
+/// A podman whose images lie in a folder of their own.
+struct Podman(tempfile::TempDir);
+
+impl Podman {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn command(&self, words: &str) -> Command {
+        let mut podman = Command::new("podman");
+        podman.arg("--root").arg(self.0.path().join("root")).arg("--runroot").arg(self.0.path().join("run"));
+        podman.args(["--runtime", "runc"]).args(words.split(' '));
+        podman
+    }
+
+    fn run(&self, image: &str, user: &str, script: &str) -> Finished {
+        self.command(&format!("run --rm --tls-verify=false {CONFINED} --user {user} {image} sh -ec"))
+            .arg(script)
+            .finish()
+    }
+}
+
+impl Drop for Podman {
+    fn drop(&mut self) {
+        // Its files may belong to other users.
+        self.command("rmi --all --force").finish();
+    }
+}
+
+fn program(name: &str) -> PathBuf {
+    project(COMPONENTS).prefix().join("bin").join(name)
+}
+
+fn push(project: &Project, name: &str) -> Finished {
+    project.run(["image", "--push", name]).succeeds()
+}
+
+#[test]
+fn a_pushed_image_compiles_alone_and_on_a_base() {
+    let (project, registry, podman) = (project(DEFAULT), Registry::start(false), Podman::new());
+    let name = format!("{}/ci:alone", registry.host);
+    push(&project, &name);
+    let uploads = registry.uploads();
+    push(&project, &name);
+    assert_eq!((uploads, registry.uploads()), (6, 6));
+    Command::new(program("crane")).args(["validate", "--remote", &name]).finish().succeeds();
+
+    let job =
+        "cuclang smoke; cd $(mktemp -d); git init -q; tar czf a.tgz .git; grep -q BEGIN /etc/ssl/cert.pem";
+    for user in ["root", "user"] {
+        podman.run(&name, user, job).exits(0, &["kernel"]);
+    }
+    podman.run(&name, "root", "for p in /usr/bin/*; do /lib64/ld-linux* --list $p 2>&1 | grep 'cannot open' && exit 1; done; true").succeeds();
+
+    // A base in Docker's older format, from this machine's own shell and libraries.
+    let base = format!("{}/base:1", registry.host);
+    let pack = "p=$(for n in sh grep sed mktemp rm; do command -v /bin/$n; done); \
+                tar chf base.tar --no-recursion /tmp $p $(ldd $p $0 | grep -o '/lib[^ ]*' | sort -u)";
+    Command::new("sh")
+        .args(["-ec", pack, env!("CARGO_BIN_EXE_cuclang")])
+        .current_dir(&project.dir)
+        .finish()
+        .succeeds();
+    let pack = "for l in dl.so.2 pthread.so.0 rt.so.1; do tar rhf base.tar /lib/*-linux-gnu/lib$l; done; \
+                $0 append -f base.tar -t $1; $0 mutate --set-platform linux/amd64 $1";
+    Command::new("sh")
+        .args(["-ec", pack])
+        .arg(program("crane"))
+        .arg(&base)
+        .current_dir(&project.dir)
+        .finish()
+        .succeeds();
+    project.write("cuclang.toml", &format!("{}[image]\nbase = \"{base}\"\n", project.read("cuclang.toml")));
+    let name = format!("{}/ci:based", registry.host);
+    push(&project, &name);
+    for user in ["0", "1234"] {
+        podman.run(&name, user, "cuclang smoke; ! command -v git").exits(0, &["kernel"]);
+    }
+
+    let pushed = push(&super::project("manifests/cuda13"), &name).stderr;
+    assert!(pushed.contains("Pushing CUDA") && !pushed.contains("Pushing LLVM"), "{pushed}");
+}
+
+#[test]
+fn archives_and_layouts_suit_other_tools() {
+    let (project, podman) = (project(DEFAULT), Podman::new());
+    let built = project.run(["image", "--json", "--output", "image.tar"]).succeeds().json();
+    assert!(built["size"].as_u64().unwrap() <= 260_000_000);
+    podman.command("load --input").arg(project.dir.join("image.tar")).finish().succeeds();
+    project.run(["generate", "containerfile"]).succeeds();
+    project.write(".containerignore", "image.tar");
+    podman.command(&format!("build {CONFINED} .")).current_dir(&project.dir).finish().exits(0, &["kernel"]);
+
+    project.run(["image", "--output", "layout"]).succeeds();
+    let script = "skopeo inspect docker-archive:image.tar; skopeo copy -q oci:layout oci:copy:a; \
+                  umoci unpack --rootless --image layout:latest unpacked";
+    Command::new("sh").args(["-ec", script]).current_dir(&project.dir).finish().succeeds();
+    let sbom: Value =
+        serde_json::from_str(&project.read("unpacked/rootfs/opt/cuclang/share/cuclang/sbom.spdx.json"))
+            .unwrap();
+    let packages = sbom["packages"].as_array().unwrap();
+    let clang = packages.iter().find(|package| package["name"] == "clang-22").unwrap();
+    assert!(project.read("cuclang.lock").contains(clang["checksums"][0]["checksumValue"].as_str().unwrap()));
+}
+
+#[test]
+fn the_digest_depends_on_nothing_but_the_lock() {
+    let first = project(DEFAULT);
+    let digest = first.run(["image", "--output", "out"]).succeeds().stdout;
+    first.run(["bundle", "--output", "bundle.tar"]).succeeds();
+
+    let mut second = project(DEFAULT);
+    second.home = second.dir.join("store");
+    fs::rename(first.dir.join("bundle.tar"), second.dir.join("bundle.tar")).unwrap();
+    let script = "umask 077; mkdir sub; cd sub; $0 install --offline --from ../bundle.tar; taskset 1 $0 image --output out";
+    let built = second.as_another_user(script).env("TZ", "Asia/Tokyo").env("LC_ALL", "C.UTF-8").finish();
+    assert_eq!(built.succeeds().stdout, digest);
+}
+
+#[test]
+fn generated_workflows_pass_actionlint() {
+    let project = Project::new(include_str!("../../../manifests/matrix.toml"), "file:///nowhere");
+    project.write("cuclang.lock", include_str!("../../../manifests/matrix.lock"));
+    for kind in ["github", "gitlab", "devcontainer", "kubernetes"] {
+        project.run(["generate", kind]).succeeds();
+    }
+    // actionlint then also checks the calls of the action, and the action's own file.
+    fs::create_dir_all(project.dir.join(".git"))
+        .and(fs::create_dir(project.dir.join(".cuclang-source")))
+        .unwrap();
+    project.write(".cuclang-source/action.yml", include_str!("../../../action.yml"));
+    Command::new(program("actionlint")).current_dir(&project.dir).finish().succeeds();
+    for entry in project.run(["matrix"]).succeeds().json()["include"].as_array().unwrap() {
+        let name = entry["toolchain"].as_str().unwrap();
+        assert!(
+            project.read(".github/workflows/cuclang.yml").contains(name)
+                && project.read(".gitlab/cuclang.yml").contains(name)
+        );
+    }
+}
