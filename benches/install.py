@@ -2,80 +2,16 @@
 
 import argparse
 import hashlib
-import os
 import shutil
-import statistics
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import channels
+from measure import MANIFEST, MIB, Run, Tool, compare, conclude, cuclang
 from mirror import Mirror
 from programs import CUCLANG, REPO, WORK, prefix
-
-MANIFEST = REPO / "manifests/default.toml"
-MIB = 1 << 20
-
-
-@dataclass
-class Run:
-    seconds: float
-    memory: int
-    downloaded: int = 0
-    disk: int = 0
-
-
-@dataclass
-class Tool:
-    """An installer with a lock. Its store and its project both lie in `home`."""
-
-    name: str
-    home: Path
-    install: Sequence[str | Path]
-    project_files: dict[str, str]
-    env: dict[str, str]
-    times_itself: bool = False
-
-    def new_project(self, name: str) -> Path:
-        project = self.home / name
-        project.mkdir(parents=True)
-        for file, text in self.project_files.items():
-            (project / file).write_text(text)
-        return project
-
-    def run(self, command: Sequence[str | Path], project: Path) -> Run:
-        env = {"PATH": os.environ["PATH"], "HOME": str(self.home), **self.env}
-        with (WORK / "output").open("w+") as output:
-            started = time.perf_counter()
-            child = subprocess.Popen(command, cwd=project, env=env, stdout=output, stderr=output)
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - started
-            child.returncode = status
-            output.seek(0)
-            if status != 0:
-                sys.exit(f"{self.name} failed:\n{output.read()}")
-            return Run(float(output.readlines()[-1]) if self.times_itself else seconds, usage.ru_maxrss << 10)
-
-    def cold_install(self, mirror: Mirror) -> Run:
-        shutil.rmtree(self.home, ignore_errors=True)
-        project = self.new_project("first")
-        os.sync()
-        mirror.sent = 0
-        run = self.run(self.install, project)
-        run.downloaded = mirror.sent
-        run.disk = sum({s.st_ino: s.st_blocks * 512 for s in map(os.lstat, self.home.rglob("*"))}.values())
-        return run
-
-
-def cuclang(mirror: Mirror) -> Tool:
-    home = WORK / "runs/cuclang"
-    files = {"cuclang.toml": MANIFEST.read_text(), "cuclang.lock": MANIFEST.with_suffix(".lock").read_text()}
-    env = {"CUCLANG_HOME": str(home / "store"), "CUCLANG_MIRROR": mirror.url}
-    return Tool("cuclang", home, [CUCLANG, "install", "--locked"], files, env)
 
 
 def peers(mirror: Mirror, channel: str, programs: Path) -> list[Tool]:
@@ -119,33 +55,16 @@ def peers(mirror: Mirror, channel: str, programs: Path) -> list[Tool]:
     return [rattler, pixi, mamba]
 
 
+def from_bundle(ours: Tool) -> Tool:
+    bundle = WORK / "runs/bundle.tar"
+    ours.run([CUCLANG, "bundle", "--output", bundle], ours.home / "first")
+    print(f"\nThe bundle has {bundle.stat().st_size / 1e6:.0f} MB, and is read from a file.")
+    return replace(ours, install=[*ours.install, "--from", bundle])
+
+
 def sha256(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def compare(
-    title: str, tools: list[Tool], rounds: int, measure: Callable[[Tool, int], Run]
-) -> tuple[Run, float]:
-    """Prints medians of interleaved rounds. Returns the first tool's, and its lead over the best other."""
-    runs = [[measure(tool, round) for tool in tools] for round in range(rounds)]
-    print(
-        f"\n### {title}\n\n| Tool | Time (range) | Peak memory | Downloaded | On disk |\n| --- | --- | --- | --- | --- |"
-    )
-    medians = []
-    for tool, own in zip(tools, zip(*runs, strict=True), strict=True):
-        times = [run.seconds * 1000 for run in own]
-        run = Run(statistics.median(times), max(run.memory for run in own), own[0].downloaded, own[0].disk)
-        medians.append(run)
-        sizes = (
-            f"{run.memory / MIB:.0f} MiB | {run.downloaded / 1e6:.0f} MB | {run.disk / MIB:.0f} MiB"
-            if run.disk
-            else "| |"
-        )
-        print(f"| {tool.name} | {run.seconds:.1f} ms ({min(times):.1f} to {max(times):.1f}) | {sizes} |")
-    lead = min(run.seconds for run in medians[1:]) / medians[0].seconds
-    print(f"\ncuclang is {lead:.2f}x the fastest peer.", flush=True)
-    return medians[0], lead
 
 
 def main() -> None:
@@ -159,7 +78,7 @@ def main() -> None:
         other.submit(channels.fill_ours, WORK / "mirror/conda-forge", MANIFEST.with_suffix(".lock")).result()
     programs = prefix("benches/peers.toml") / "bin"
     mirror = Mirror(WORK / "mirror")
-    ours = cuclang(mirror)
+    ours = cuclang(mirror.url)
     rattler, pixi, mamba = peers(mirror, "peers", programs)
 
     def cold(tool: Tool, _: int) -> Run:
@@ -174,6 +93,7 @@ def main() -> None:
     install, cold_lead = compare("Cold install from a lock", [ours, rattler, pixi, mamba], rounds, cold)
     _, second_lead = compare("Second project with the same lock", [ours, pixi], rounds, second_project)
     _, run_lead = compare("`run -- true`", [ours, pixi], 20 * rounds, run_true)
+    _, bundle_lead = compare("Cold install from a bundle", [from_bundle(ours), rattler], rounds, cold)
     same_archives = peers(mirror, "conda-forge", programs)
     compare("Cold install, peers given exactly cuclang's archives", [ours, *same_archives], rounds, cold)
     mirror.bytes_per_second = 50e6
@@ -185,13 +105,11 @@ def main() -> None:
         "at most 225 MB downloaded": install.downloaded <= 225e6,
         "at most 600 MiB on disk": install.disk <= 600 * MIB,
         "at most 150 MiB of memory": install.memory <= 150 * MIB,
+        "install from a bundle at least 4x": bundle_lead >= 4,
         "second project at least 20x": second_lead >= 20,
         "`run -- true` at least 5x": run_lead >= 5,
     }
-    print("\n### Targets\n")
-    for target, met in targets.items():
-        print(f"- {target}: {'met' if met else 'MISSED'}")
-    sys.exit(not all(targets.values()))
+    conclude(targets)
 
 
 if __name__ == "__main__":

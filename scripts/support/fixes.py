@@ -8,7 +8,18 @@ from pairs import replace_table
 from toolchains import CASES, CORES, REPO, Pair, all_pairs, cuclang_json
 
 # Without these a probe still compiles, so only a GPU shows the fault.
-WRONG_AT_RUN_TIME = {"embed-ptx", "fast-math", "mul24", "round-to-zero", "scalbln", "scoped-atomics", "whole-unions", "precise-sqrt", "redux-operands", "std-min"}
+WRONG_AT_RUN_TIME = {
+    "embed-ptx",
+    "fast-math",
+    "mul24",
+    "round-to-zero",
+    "scalbln",
+    "scoped-atomics",
+    "whole-unions",
+    "precise-sqrt",
+    "redux-operands",
+    "std-min",
+}
 # Later releases need the first only under CMake, and the second's probe a newer driver.
 LAST_LLVM = {"fatbinary-options": 21, "embed-ptx": 22}
 # These are needed only with packages that tests/matrix.toml does not pick.

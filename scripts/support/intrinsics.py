@@ -99,7 +99,9 @@ def build(pair: Pair, folder: Path) -> bool:
 
 
 def compare(pair: Pair, folder: Path) -> bool:
-    ours, theirs = ([line.split("\t") for line in output(folder / name).splitlines()] for name in ("clang", "nvcc"))
+    ours, theirs = (
+        [line.split("\t") for line in output(folder / name).splitlines()] for name in ("clang", "nvcc")
+    )
     differing = 0
     for (name, status, *got), (_, nvcc_status, *wanted) in zip(ours, theirs, strict=True):
         # The compilers fuse multiplications and additions differently inside math functions.

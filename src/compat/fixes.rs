@@ -190,6 +190,31 @@ pub const FIXES: &[Fix] = &[
         ],
     },
     Fix {
+        name: "complex-header",
+        reason: "<cuda/std/complex> has parts that were never compiled by anything but nvcc",
+        probe: "cccl_complex",
+        when: When { cuda: (12, 0)..=(12, 5), ..ALWAYS },
+        actions: &[
+            Action::Patch {
+                paths: &["include/cuda/std/detail/libcxx/include/__config"],
+                old: "#if !defined(_LIBCUDACXX_COMPILER_NVCC) && !defined(_LIBCUDACXX_COMPILER_NVRTC)\n// If NVCC is",
+                new: "#if !defined(__CUDACC__)\n// If NVCC is",
+            },
+            Action::Patch {
+                paths: &["include/cuda/std/detail/libcxx/include/complex"],
+                old: "template<class _Tp>\ncomplex<_Tp>\noperator",
+                new: "template<class _Tp>\n_LIBCUDACXX_INLINE_VISIBILITY complex<_Tp>\noperator",
+            },
+        ],
+    },
+    Fix {
+        name: "arch-headers",
+        reason: "including sm_61_intrinsics.h and its kin defines again what clang already has",
+        probe: "arch_headers",
+        when: ALWAYS,
+        actions: &[Action::After(overlay!("arch_headers"))],
+    },
+    Fix {
         name: "asm-percent",
         reason: "asm statements in CUDA 12.0 leave % unescaped, which only nvcc forgives",
         probe: "empty_unit",

@@ -1,12 +1,11 @@
 //! Images of real toolchains, with podman and its kin.
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 
-use super::{COMPONENTS, DEFAULT, project};
+use super::{DEFAULT, program, project};
 use crate::support::registry::Registry;
 use crate::support::{Finish, Finished, Project};
 
@@ -39,10 +38,6 @@ impl Drop for Podman {
         // Its files may belong to other users.
         self.command("rmi --all --force").finish();
     }
-}
-
-fn program(name: &str) -> PathBuf {
-    project(COMPONENTS).prefix().join("bin").join(name)
 }
 
 fn push(project: &Project, name: &str) -> Finished {
@@ -135,8 +130,16 @@ fn the_digest_depends_on_nothing_but_the_lock() {
 fn generated_workflows_pass_actionlint() {
     let project = Project::new(include_str!("../../../manifests/matrix.toml"), "file:///nowhere");
     project.write("cuclang.lock", include_str!("../../../manifests/matrix.lock"));
-    for kind in ["github", "gitlab", "devcontainer", "kubernetes"] {
+    for kind in ["github", "gitlab"] {
         project.run(["generate", kind]).succeeds();
+    }
+    for (kind, file) in
+        [("devcontainer", ".devcontainer/devcontainer.json"), ("kubernetes", "cuclang-job.yaml")]
+    {
+        project
+            .run(["generate", kind, "--toolchain=llvm22-cuda12.9", "--image=registry.example/ci:1"])
+            .succeeds();
+        assert!(project.holds(file, r#" "registry.example/ci:1""#));
     }
     // actionlint then also checks the calls of the action, and the action's own file.
     fs::create_dir_all(project.dir.join(".git"))

@@ -44,6 +44,10 @@ fn project(manifest: &str) -> Project {
     project
 }
 
+fn program(name: &str) -> PathBuf {
+    project(COMPONENTS).prefix().join("bin").join(name)
+}
+
 impl Project {
     /// Runs a command, given as words with spaces between, under `cuclang run`.
     fn within(&self, words: &str, files: &[String]) -> Finished {

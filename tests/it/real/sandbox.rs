@@ -18,8 +18,9 @@ fn sandboxed(project: &Project, options: &str, script: &str) -> Finished {
 fn a_cmake_project_builds_the_same_in_two_folders() {
     let build = || {
         let project = project(COMPONENTS);
+        // Debug information holds the times of the sources, so these are kept.
         Command::new("cp")
-            .arg("-rT")
+            .arg("-aT")
             .arg(repository().join("tests/recipes"))
             .arg(&project.dir)
             .finish()

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use super::{COMPONENTS, DEFAULT, case, project};
+use super::{COMPONENTS, DEFAULT, case, program, project};
 use crate::support::{Finish, Project};
 
 struct Terminal<'a> {
@@ -26,10 +26,11 @@ impl<'a> Terminal<'a> {
             fs::write(home.join(file), format!("export CC=mine\nalias mark='echo own-files'\n{hook}\n"))
                 .unwrap();
         }
+        fs::copy(program("direnv"), home.join("direnv")).unwrap();
         fs::copy(case("a_plain"), project.dir.join("kernel.cu")).unwrap();
         let own = Path::new(env!("CARGO_BIN_EXE_cuclang")).parent().unwrap().display();
         let mut tmux = terminal.tmux(&["new-session", "-d", "-x", "300", "-y", "200", shell]);
-        tmux.env("PATH", format!("{own}:{}", env::var("PATH").unwrap()))
+        tmux.env("PATH", format!("{own}:{}:{}", home.display(), env::var("PATH").unwrap()))
             .env("SHELL", format!("/usr/bin/{shell}"));
         tmux.env("CUCLANG_HOME", &project.home).env("CUCLANG_MIRROR", &project.mirror).finish().succeeds();
         terminal
