@@ -146,3 +146,30 @@ fn a_bundle_installs_with_no_channel_unless_it_is_damaged_or_for_another_lock() 
     maker.write("cuclang.toml", &manifest.replace("[cuda]", "tools = \"clangd\"\n[cuda]"));
     maker.run(["install", "--from", "b.tar"]).exits(1, &["does not match the lock", "clang-tools"]);
 }
+
+#[test]
+fn another_platform_joins_an_index_or_names_the_target_to_install() {
+    let manifest = format!("{MANIFEST}[host]\nplatforms = [\"linux-64\", \"linux-aarch64\"]\n");
+    let (project, _server) = Project::served(&manifest, &Channel::minimal());
+    let registry = Registry::start(false);
+    let name = format!("{}/bundle:1", registry.host);
+    let pinned = project.run(["bundle", "--push", &name]).succeeds().stdout;
+    project.run(["install", "--from", pinned.trim()]).succeeds();
+    let architectures = |name: &str| -> Value {
+        let index = inspect(&project, &format!("--raw --tls-verify=false docker://{name}"));
+        index["manifests"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|own| own["platform"]["architecture"].clone())
+            .collect()
+    };
+    assert_eq!(architectures(&name), json!(["amd64", "arm64"]));
+
+    let pushed = push(&project, &registry.host);
+    if fs::metadata(concat!(env!("OUT_DIR"), "/foreign-launcher")).unwrap().len() == 0 {
+        pushed.exits(1, &["rustup target add"]);
+    } else {
+        assert_eq!(architectures(&format!("{}/ci:cuda", registry.host)), json!(["amd64", "arm64"]));
+    }
+}

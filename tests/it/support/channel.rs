@@ -70,23 +70,26 @@ impl Channel {
     /// Every file, by its path on a server.
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let mut files = BTreeMap::new();
-        let mut index = json!({"packages": {}, "packages.conda": {}});
-        for package in &self.0 {
-            let (section, extension) = if package.format == Format::TarBz2 {
-                ("packages", "tar.bz2")
-            } else {
-                ("packages.conda", "conda")
-            };
-            let file = format!("{}-{}-default_0.{extension}", package.name, package.version);
-            let bytes = package.archive();
-            index[section][&file] = json!({
-                "name": package.name, "version": package.version, "build": "default_0", "build_number": 0,
-                "subdir": "linux-64", "depends": package.depends, "license": "MIT",
-                "size": bytes.len(), "sha256": hex::encode(Sha256::digest(&bytes)),
-            });
-            files.insert(format!("/conda-forge/linux-64/{file}"), bytes);
+        for subdir in ["linux-64", "linux-aarch64"] {
+            let mut index = json!({"packages": {}, "packages.conda": {}});
+            for package in &self.0 {
+                let (section, extension) = if package.format == Format::TarBz2 {
+                    ("packages", "tar.bz2")
+                } else {
+                    ("packages.conda", "conda")
+                };
+                let name = package.name.replace("linux-64", subdir);
+                let file = format!("{name}-{}-default_0.{extension}", package.version);
+                let bytes = package.archive();
+                index[section][&file] = json!({
+                    "name": name, "version": package.version, "build": "default_0", "build_number": 0,
+                    "subdir": subdir, "depends": package.depends, "license": "MIT",
+                    "size": bytes.len(), "sha256": hex::encode(Sha256::digest(&bytes)),
+                });
+                files.insert(format!("/conda-forge/{subdir}/{file}"), bytes);
+            }
+            files.insert(format!("/conda-forge/{subdir}/repodata.json"), index.to_string().into());
         }
-        files.insert("/conda-forge/linux-64/repodata.json".into(), index.to_string().into());
         files.insert("/conda-forge/noarch/repodata.json".into(), r#"{"packages": {}}"#.into());
         files
     }
