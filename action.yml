@@ -33,7 +33,8 @@ runs:
         key: cuclang-${{ runner.arch }}-${{ steps.keys.outputs.source }}
     - if: steps.program.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/cuclang/program"
+      working-directory: ${{ github.action_path }}
+      run: cargo +stable install --locked --path . --root "$RUNNER_TEMP/cuclang/program"
     - uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/cuclang/store

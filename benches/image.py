@@ -20,7 +20,7 @@ ours = replace(cuclang(mirror.as_uri()), install=[CUCLANG, "image", "--output", 
 shutil.rmtree(ours.home, ignore_errors=True)
 project = ours.new_project("first")
 cold = ours.run(ours.install, project)
-ours.run(["umoci", "unpack", "--rootless", "--image", "out/image:latest", "unpacked"], project)
+ours.run(["umoci", "unpack", "--rootless", "--image", "out/image:llvm22-cuda12.9", "unpacked"], project)
 
 SCRIPTS = {
     "tar and crane": f"tar -C unpacked/rootfs -cf scratch/tree.tar . && '{crane}' append -f scratch/tree.tar"

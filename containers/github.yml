@@ -32,7 +32,7 @@ jobs:
           path: smoke
   gpu:
     needs: build
-    if: vars.GPU_RUNNER != ''
+    if: vars.GPU_RUNNER != '' && !github.event.pull_request.head.repo.fork
     runs-on: ${{ vars.GPU_RUNNER }}
     strategy:
       fail-fast: false

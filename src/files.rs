@@ -9,11 +9,21 @@ use crate::error::Result;
 
 /// Replaces a file in one step, so that no reader sees half of it.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_with(path, |file| Ok(file.write_all(bytes).and_then(|()| file.sync_all())?))
+    replace_with(path, |file| {
+        file.write_all(bytes)?;
+        if file.metadata()?.is_file() {
+            file.sync_all()?;
+        }
+        Ok(())
+    })
 }
 
 pub fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    let path = path::absolute(path)?;
+    // A link leads to the file that is meant, and a device or a pipe is written to.
+    if path.exists() && !path.is_file() {
+        return write(fs_err::File::create(path)?.file_mut());
+    }
+    let path = path.canonicalize().or_else(|_| path::absolute(path))?;
     let dir = path.parent().unwrap_or(&path);
     fs_err::create_dir_all(dir)?;
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;

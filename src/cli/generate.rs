@@ -10,7 +10,7 @@ use crate::{files, report};
 pub struct Args {
     #[arg(value_enum)]
     glue: Glue,
-    /// The image to name [default: localhost/cuclang-TOOLCHAIN]
+    /// The image to name [default: localhost/cuclang:TOOLCHAIN]
     #[arg(long, value_name = "REF")]
     image: Option<String>,
     /// Replace a file that differs

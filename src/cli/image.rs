@@ -19,7 +19,7 @@ use crate::oci::{Artifact, Compression, Packing};
 pub struct Args {
     #[command(flatten)]
     destination: Destination,
-    /// Its name in --output [default: localhost/cuclang-TOOLCHAIN]
+    /// Its name in --output [default: localhost/cuclang:TOOLCHAIN]
     #[arg(long, value_name = "REF")]
     tag: Option<String>,
     #[arg(long, value_enum, default_value_t = Compression::Gzip)]

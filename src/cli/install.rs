@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Context;
 use crate::bundle;
 use crate::descriptor::reference;
+use crate::digest::OciDigest;
 use crate::error::{Error, Result};
 use crate::oci::Archive;
 use crate::platform::Platform;
@@ -16,7 +17,7 @@ pub struct Args {
     /// Write an independent copy into this new or empty folder
     #[arg(long, value_name = "DIR")]
     prefix: Option<PathBuf>,
-    /// Take the files from `cuclang bundle`: a file, or a registry's NAME@DIGEST
+    /// Take the files from `cuclang bundle`: FILE, FILE@DIGEST, or a registry's NAME@DIGEST
     #[arg(long, value_name = "BUNDLE")]
     from: Option<PathBuf>,
     /// Give the copy its own glibc, for hosts with no standard loader, such as NixOS
@@ -46,9 +47,18 @@ pub fn run(context: &Context, Args { prefix, from, own_loader }: Args) -> Result
 }
 
 fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
-    if source.exists() {
-        let archive = Archive::open(source)?;
-        return bundle::unpack(&archive, archive.root()?, &context.store, plan);
+    let named = source.to_str().and_then(|text| text.rsplit_once('@'));
+    let named =
+        named.and_then(|(file, digest)| Some((Path::new(file), Some(digest.parse::<OciDigest>().ok()?))));
+    if let (file, digest) = named.unwrap_or((source, None))
+        && file.exists()
+    {
+        let archive = Archive::open(file)?;
+        let root = archive.root()?;
+        if digest.is_some_and(|digest| digest != root.digest) {
+            return Err(Error::new(format!("its digest is {}, not the one given", root.digest)));
+        }
+        return bundle::unpack(&archive, root, &context.store, plan);
     }
     // The lock cannot vouch for pruned files, so the digest must.
     let pinned = reference(&source.to_string_lossy())

@@ -6,6 +6,8 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
+use itertools::Itertools;
+
 use super::Context;
 use crate::error::{Error, Result};
 use crate::manifest::variable_name;
@@ -34,7 +36,7 @@ pub struct Isolation {
     /// Pass a variable into the sandbox
     #[arg(long, value_name = "NAME", requires = "sandbox", value_parser = variable_name)]
     env: Vec<String>,
-    /// Let the sandbox read a path
+    /// Let the sandbox read a path; one outside the project keeps its absolute name
     #[arg(long, value_name = "PATH", requires = "sandbox")]
     ro_bind: Vec<PathBuf>,
     /// Let the sandbox read and write a path
@@ -44,8 +46,7 @@ pub struct Isolation {
 
 pub fn run(context: &Context, Args { isolation, command }: &Args) -> Result<ExitCode> {
     if isolation.sandbox {
-        // Through `env`, for the usual statuses of a command that cannot start.
-        return Ok(exec(sandbox(context, isolation)?.args(["/usr/bin/env", "--"]).args(command)));
+        return sandboxed(context, isolation, command);
     }
     let environment = Environment::of(&context.toolchain()?)?;
     Ok(exec(Command::new(&command[0]).args(&command[1..]).envs(environment.0)))
@@ -53,7 +54,7 @@ pub fn run(context: &Context, Args { isolation, command }: &Args) -> Result<Exit
 
 pub fn shell(context: &Context, isolation: &Isolation) -> Result<ExitCode> {
     if isolation.sandbox {
-        return Ok(exec(sandbox(context, isolation)?.arg("/usr/bin/bash")));
+        return sandboxed(context, isolation, &["bash".into()]);
     }
     let (project, environment) = (context.project()?, Environment::of(&context.toolchain()?)?);
     let mut shell =
@@ -61,20 +62,26 @@ pub fn shell(context: &Context, isolation: &Isolation) -> Result<ExitCode> {
     Ok(exec(shell.envs(environment.0)))
 }
 
-fn sandbox(context: &Context, isolation: &Isolation) -> Result<Command> {
+fn sandboxed(context: &Context, isolation: &Isolation, command: &[OsString]) -> Result<ExitCode> {
     let project = context.project()?;
     let (request, settings) = (context.request(&project)?, &project.manifest.sandbox);
     let lock = context.lock(&project)?;
+    let granted =
+        settings.env.iter().map(String::as_str).chain(settings.network.then_some("the network")).join(", ");
+    if !granted.is_empty() {
+        report::status("Passing", format_args!("{granted} into the sandbox, as the manifest asks"));
+    }
     Sandbox {
         installer: &context.installer(request, &lock)?,
         system: lock.system(Platform::HOST),
         project: project.dir(),
+        settings: [&project.manifest_path, &project.lock_path],
         network: isolation.network || settings.network,
         variables: isolation.env.iter().chain(&settings.env).map(String::as_str).collect(),
         readable: &isolation.ro_bind,
         writable: &isolation.bind,
     }
-    .command()
+    .run(command)
 }
 
 /// Becomes the command, so that signals, standard input and the exit status are its own.

@@ -99,7 +99,7 @@ impl Request {
     }
 
     pub fn image_name(&self) -> String {
-        format!("localhost/cuclang-{}", self.name())
+        format!("localhost/cuclang:{}", self.name())
     }
 
     pub fn has_tool(&self, name: &str) -> bool {

@@ -11,7 +11,7 @@ use reqwest::header::{CONTENT_RANGE, RANGE};
 use sha2::{Digest as _, Sha256};
 use url::Url;
 
-use super::{Failure, Network, header, is_passing, pause, with_retries};
+use super::{Failure, Network, UNREACHABLE_HINT, header, is_passing, pause, with_retries};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::report;
@@ -99,7 +99,7 @@ impl<'a> Download<'a> {
         } else if self.position >= self.expected.size && self.body.is_none() {
             0
         } else {
-            let count = with_retries(|| self.receive(buffer))?;
+            let count = with_retries(UNREACHABLE_HINT, || self.receive(buffer))?;
             self.spool.write_all(&buffer[..count])?;
             count
         };
@@ -136,7 +136,7 @@ impl<'a> Download<'a> {
         let local = url.scheme() == "file";
         if self.network.offline && !local {
             let error = Error::new("it is not in the store, and --offline forbids downloading it");
-            return Err(Failure::Lasting(error.hint("run `cuclang install` once without --offline")));
+            return Err(Failure::Lasting(error.hint("run this command once without --offline")));
         }
         self.bar.get_or_insert_with(|| report::download(name, *size));
         if local { self.open_file() } else { self.request() }

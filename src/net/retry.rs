@@ -20,16 +20,15 @@ pub enum Failure {
     Lasting(Error),
 }
 
-pub fn with_retries<T>(mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T> {
+/// `hint` is for when every try has failed.
+pub fn with_retries<T>(hint: &str, mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T> {
     let mut tries = 1;
     loop {
         match attempt() {
             Ok(done) => return Ok(done),
             Err(Failure::Lasting(error)) => return Err(error),
             Err(Failure::Passing(error, _)) if tries == TRIES => {
-                return Err(error
-                    .context(format!("gave up after {TRIES} tries"))
-                    .hint(super::UNREACHABLE_HINT));
+                return Err(error.context(format!("gave up after {TRIES} tries")).hint(hint));
             }
             Err(Failure::Passing(_, pause)) => {
                 thread::sleep(pause.unwrap_or(FIRST_PAUSE * (1 << (tries - 1))).min(LONGEST_PAUSE));

@@ -21,10 +21,16 @@ pub struct Archive {
 impl Archive {
     pub fn open(path: &Path) -> Result<Self> {
         let mut tar = tar::Archive::new(fs::File::open(path)?);
+        let length = fs::metadata(path)?.len();
         let mut members = BTreeMap::new();
         for entry in tar.entries_with_seek()?.raw(true).take(MOST_MEMBERS) {
             // The message would quote whatever bytes stood in the header's place.
-            let entry = entry.map_err(|_| Error::new("it is not a whole tar archive"))?;
+            let entry = entry.map_err(|_| {
+                Error::new("it is not a whole tar archive").hint("make one with `cuclang bundle`")
+            })?;
+            if entry.raw_file_position().saturating_add(entry.size()) > length {
+                return Err(Error::new("the file is cut short").hint("copy or make it again"));
+            }
             let name = entry.path()?;
             members.insert(
                 name.strip_prefix(".").unwrap_or(&name).to_owned(),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fs_err as fs;
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::{Artifact, Bytes, json};
 use crate::descriptor::{self, Descriptor, Index, Manifest, Reference, parse, read_document};
@@ -43,14 +43,16 @@ impl Artifact {
                 files::replace_with(&path, |file| Ok(io::copy(&mut bytes, file).map(drop)?))?;
             }
         }
-        let entry = self.entry(name);
-        let mut index = match fs::read(dir.join(INDEX_FILE)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Index::of(Vec::new()),
+        // As plain JSON, which keeps what other tools have written there.
+        let mut index: Map<String, Value> = match fs::read(dir.join(INDEX_FILE)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => parse(&json(&Index::of(Vec::new())))?,
             bytes => parse(&bytes?)?,
         };
-        index.manifests.retain(|other| other.annotations.get(TAG) != entry.annotations.get(TAG));
-        index.manifests.push(entry);
-        let index = json(&Index::of(index.manifests));
+        let entry = json!(self.entry(name));
+        let listed = index.get("manifests").and_then(Value::as_array).into_iter().flatten();
+        let others = listed.filter(|other| other["annotations"][TAG] != entry["annotations"][TAG]);
+        index.insert("manifests".into(), others.chain([&entry]).cloned().collect());
+        let index = json(&index);
         files::replace_with(&dir.join(INDEX_FILE), |file| Ok(file.write_all(&index)?))
     }
 

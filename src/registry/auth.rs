@@ -1,13 +1,14 @@
 //! Answers a registry's challenge with the user's Docker or Podman credentials.
 
-use docker_credential::{CredentialRetrievalError as Failure, DockerCredential};
+use docker_credential::{CredentialRetrievalError as Unstored, DockerCredential};
 use reqwest::blocking::{Client, RequestBuilder};
 use serde::Deserialize;
 use url::Url;
 
 use crate::descriptor::{parse, read_document};
 use crate::error::{Error, Result};
-use crate::net::is_loopback;
+use crate::net::{Failure, is_loopback, is_passing, pause};
+use crate::report;
 
 /// The name under which Docker keeps the credentials of its own registry.
 const DOCKER_HUB: (&str, &str) = ("index.docker.io", "https://index.docker.io/v1/");
@@ -38,10 +39,10 @@ impl Authorization {
 }
 
 impl Login<'_> {
-    pub fn answer(&self, header: &str) -> Result<Authorization> {
+    pub fn answer(&self, header: &str) -> Result<Authorization, Failure> {
         let challenges = http_auth::parse_challenges(header).unwrap_or_default();
         let bearer = challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"));
-        let (basic, identity) = match self.credential()? {
+        let (basic, identity) = match self.credential() {
             Some(DockerCredential::UsernamePassword(user, password)) => {
                 (Authorization::Basic(user, password), None)
             }
@@ -77,39 +78,44 @@ impl Login<'_> {
             .hint(format!("run `docker login {0}` or `podman login {0}`", self.registry))
     }
 
-    fn token(&self, request: RequestBuilder) -> Result<Authorization> {
+    fn token(&self, request: RequestBuilder) -> Result<Authorization, Failure> {
         #[derive(Deserialize)]
         struct Granted {
             token: Option<String>,
             access_token: Option<String>,
         }
-        let response = request.send().map_err(|error| Error::foreign(&error.without_url()))?;
-        if !response.status().is_success() {
-            return Err(self.refusal().because(format!("its token service answered {}", response.status())));
+        let response = request.send().map_err(Failure::of_request)?;
+        let answer = format!("the registry's token service answered {}", response.status());
+        match response.status() {
+            status if status.is_success() => {}
+            status if is_passing(status) => {
+                return Err(Failure::Passing(Error::new(answer), pause(&response)));
+            }
+            _ => return Err(self.refusal().because(answer).into()),
         }
         // A parser's message could quote the token.
         let granted = parse::<Granted>(&read_document(response)?).ok();
         let token = granted.and_then(|granted| granted.token.or(granted.access_token));
         token
             .map(Authorization::Bearer)
-            .ok_or_else(|| Error::new("the registry's token service gave no token"))
+            .ok_or_else(|| Error::new("the registry's token service gave no token").into())
     }
 
-    fn credential(&self) -> Result<Option<DockerCredential>> {
+    fn credential(&self) -> Option<DockerCredential> {
         let server = if self.registry == DOCKER_HUB.0 { DOCKER_HUB.1 } else { self.registry };
         for source in [docker_credential::get_credential, docker_credential::get_podman_credential] {
             match source(server) {
-                Ok(credential) => return Ok(Some(credential)),
-                Err(Failure::NoCredentialConfigured | Failure::ConfigNotFound | Failure::ConfigReadError) => {
-                }
-                Err(Failure::HelperFailure { stdout, .. }) if stdout.contains("credentials not found") => {}
-                // A helper's output could hold a password.
-                Err(_) => {
-                    return Err(Error::new(format!("could not get the stored credentials for {server}"))
-                        .hint("check Docker's config.json, and that the credential helper it names works"));
-                }
+                Ok(credential) => return Some(credential),
+                Err(
+                    Unstored::NoCredentialConfigured | Unstored::ConfigNotFound | Unstored::ConfigReadError,
+                ) => {}
+                Err(Unstored::HelperFailure { stdout, .. }) if stdout.contains("credentials not found") => {}
+                // A helper's output could hold a password. The repository may be public.
+                Err(_) => report::warn(format_args!(
+                    "could not get the stored credentials for {server}; check Docker's config.json and its helper"
+                )),
             }
         }
-        Ok(None)
+        None
     }
 }

@@ -2,7 +2,7 @@
 
 mod auth;
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -21,6 +21,8 @@ use auth::{Authorization, Login};
 
 const MANIFEST_TYPES: [&str; 4] =
     [descriptor::INDEX, descriptor::MANIFEST, descriptor::DOCKER_INDEX, descriptor::DOCKER_MANIFEST];
+const UNREACHABLE_HINT: &str =
+    "check that the registry is running, and any proxy settings; one without TLS needs --plain-http";
 /// An upload is one request, so its time limit must grow with its size.
 const SLOWEST_UPLOAD: u64 = 50_000;
 const LEAST_UPLOAD_TIME: Duration = Duration::from_secs(60);
@@ -48,7 +50,7 @@ impl<'a> Repository<'a> {
     /// What the reference's digest, or else its tag, names.
     pub fn resolve(&self) -> Result<Descriptor> {
         let name = self.reference.digest().unwrap_or(self.tag());
-        let response = with_retries(|| self.get(&format!("manifests/{name}")))?;
+        let response = with_retries(UNREACHABLE_HINT, || self.get(&format!("manifests/{name}")))?;
         let media_type = header(&response, CONTENT_TYPE).unwrap_or_default().to_owned();
         let bytes = read_document(response)?;
         let found = Descriptor::new(&media_type, Digest::of_bytes(&bytes), bytes.len() as u64);
@@ -65,7 +67,7 @@ impl<'a> Repository<'a> {
 
     /// Uploads a blob in one request, which every registry takes, unless it is already there.
     pub fn push_blob(&self, name: &str, blob: &Descriptor, body: impl Fn() -> Result<Body>) -> Result<()> {
-        with_retries(|| {
+        with_retries(UNREACHABLE_HINT, || {
             let present = self.send(Method::HEAD, self.url(&format!("blobs/{}", blob.digest))?, Ok)?;
             if present.status().is_success() {
                 return Ok(());
@@ -90,7 +92,9 @@ impl<'a> Repository<'a> {
         let name = if is_tagged { self.tag().to_owned() } else { manifest.digest.to_string() };
         let upload =
             |put: RequestBuilder| Ok(put.header(CONTENT_TYPE, &manifest.media_type).body(bytes.to_vec()));
-        with_retries(|| self.expect(Method::PUT, self.url(&format!("manifests/{name}"))?, upload).map(drop))
+        with_retries(UNREACHABLE_HINT, || {
+            self.expect(Method::PUT, self.url(&format!("manifests/{name}"))?, upload).map(drop)
+        })
     }
 
     fn tag(&self) -> &str {
@@ -187,6 +191,40 @@ impl<'a> Repository<'a> {
 impl Blobs for Repository<'_> {
     fn open(&self, blob: &Descriptor) -> Result<Box<dyn Read + '_>> {
         let kind = if blob.is_manifest() { "manifests" } else { "blobs" };
-        Ok(Box::new(with_retries(|| self.get(&format!("{kind}/{}", blob.digest)))?))
+        let path = format!("{kind}/{}", blob.digest);
+        let body = Some(with_retries(UNREACHABLE_HINT, || self.get(&path))?);
+        Ok(Box::new(Pull { repository: self, path, position: 0, body }))
+    }
+}
+
+/// A blob's bytes, which outlive a broken connection.
+struct Pull<'a> {
+    repository: &'a Repository<'a>,
+    path: String,
+    position: u64,
+    body: Option<Response>,
+}
+
+impl Pull<'_> {
+    fn receive(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
+        let mut body = match self.body.take() {
+            Some(body) => body,
+            None => {
+                let mut body = self.repository.get(&self.path)?;
+                io::copy(&mut body.by_ref().take(self.position), &mut io::sink())
+                    .map_err(|error| Failure::passing(&error))?;
+                body
+            }
+        };
+        let count = body.read(buffer).map_err(|error| Failure::passing(&error))?;
+        self.position += count as u64;
+        self.body = Some(body);
+        Ok(count)
+    }
+}
+
+impl Read for Pull<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        with_retries(UNREACHABLE_HINT, || self.receive(buffer)).map_err(io::Error::other)
     }
 }

@@ -2,11 +2,15 @@
 
 mod driver;
 pub mod namespaces;
+mod signals;
+mod terminal;
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 
 use fs_err as fs;
 
@@ -27,6 +31,8 @@ pub struct Sandbox<'a> {
     pub installer: &'a Installer<'a>,
     pub system: &'a System,
     pub project: &'a Path,
+    /// The manifest and the lock.
+    pub settings: [&'a Path; 2],
     pub network: bool,
     /// The names of the variables to pass in.
     pub variables: Vec<&'a str>,
@@ -35,8 +41,7 @@ pub struct Sandbox<'a> {
 }
 
 impl Sandbox<'_> {
-    /// A command to which the one to run inside is still to be added.
-    pub fn command(&self) -> Result<Command> {
+    pub fn run(&self, command: &[OsString]) -> Result<ExitCode> {
         let project = fs::canonicalize(self.project)?;
         if dirs::home_dir()
             .and_then(|home| home.canonicalize().ok())
@@ -53,10 +58,8 @@ impl Sandbox<'_> {
         let system = self.system_folder()?;
         let mut bwrap = Command::new(bubblewrap(&system)?);
         bwrap.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "cuclang"]);
-        // Where the kernel allows it, a program could type into the terminal that it shares with you.
-        if !fs::read("/proc/sys/dev/tty/legacy_tiocsti").is_ok_and(|allowed| allowed.starts_with(b"0")) {
-            bwrap.arg("--new-session");
-        }
+        let filter = terminal::filter()?;
+        bwrap.arg("--seccomp").arg(filter.as_raw_fd().to_string());
         mount_system(&mut bwrap, &system)?;
         bwrap.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
         bwrap.arg("--ro-bind").arg(toolchain).arg(ROOT);
@@ -72,8 +75,7 @@ impl Sandbox<'_> {
         if has_driver {
             bwrap.args(["--setenv", "LD_LIBRARY_PATH", driver::FOLDER]);
         }
-        bwrap.args(["--remount-ro", "/", "--"]);
-        Ok(bwrap)
+        signals::supervise(bwrap.args(["--remount-ro", "/", "--"]).args(signals::RESTORE).args(command))
     }
 
     fn system_folder(&self) -> Result<PathBuf> {
@@ -88,14 +90,17 @@ impl Sandbox<'_> {
     fn mount_project(&self, bwrap: &mut Command, project: &Path) -> Result<()> {
         let inside = |path: &Path| Some(Path::new(WORKSPACE).join(path.strip_prefix(project).ok()?));
         bwrap.arg("--bind").arg(project).arg(WORKSPACE);
-        // A store in the project would be a way to write the toolchain.
-        let store = fs::canonicalize(self.installer.fetcher.store.root())?;
-        if let Some(inside) = inside(&store) {
-            bwrap.arg("--ro-bind").args([store, inside]);
-        }
-        for (option, paths) in [("--ro-bind", self.readable), ("--bind", self.writable)] {
+        for (option, paths) in [("--bind", self.writable), ("--ro-bind", self.readable)] {
             for path in paths {
-                bwrap.arg(option).args([fs::canonicalize(path)?, std::path::absolute(path)?]);
+                let real = fs::canonicalize(path)?;
+                bwrap.arg(option).arg(&real).arg(inside(&real).unwrap_or(real));
+            }
+        }
+        // Through these, a command could change the toolchain, or what its next run may reach.
+        for path in self.settings.into_iter().chain([self.installer.fetcher.store.root()]) {
+            let real = fs::canonicalize(path)?;
+            if let Some(inside) = inside(&real) {
+                bwrap.arg("--ro-bind").args([real, inside]);
             }
         }
         bwrap.arg("--chdir").arg(inside(&env::current_dir()?).unwrap_or(WORKSPACE.into()));

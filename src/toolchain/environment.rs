@@ -60,7 +60,7 @@ impl Environment {
     }
 }
 
-/// The architectures as CMake, PyTorch and candle read them. candle takes only one.
+/// The architectures as CMake, PyTorch and candle read them. candle takes only one, whose PTX serves later GPUs.
 fn arch_variables(archs: &BTreeSet<Arch>) -> Vec<(&'static str, String)> {
     let dotted = |arch: &Arch| {
         let suffix = if arch.reach == Reach::Exact { "a" } else { "" };
@@ -70,7 +70,7 @@ fn arch_variables(archs: &BTreeSet<Arch>) -> Vec<(&'static str, String)> {
         ("CUDAARCHS", archs.iter().map(|arch| arch.bare()).join(";")),
         ("TORCH_CUDA_ARCH_LIST", archs.iter().map(dotted).join(";")),
     ];
-    variables.extend(archs.iter().exactly_one().ok().map(|arch| ("CUDA_COMPUTE_CAP", arch.bare())));
+    variables.extend(archs.first().map(|arch| ("CUDA_COMPUTE_CAP", arch.bare())));
     variables
 }
 

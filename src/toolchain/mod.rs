@@ -13,6 +13,7 @@ use itertools::Itertools;
 
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
+use crate::launcher::LOADER;
 use crate::lock::System;
 use crate::platform::Platform;
 use crate::report;
@@ -72,7 +73,10 @@ impl<'a> Installer<'a> {
         loader_of: Option<&System>,
     ) -> Result<()> {
         let present = Toolchain::at(root).ok().map(|toolchain| toolchain.description);
-        if present.as_ref() == Some(description) && root.join("bin").exists() {
+        if present.as_ref() == Some(description)
+            && root.join("bin").exists()
+            && root.join(LOADER).exists() == loader_of.is_some()
+        {
             return Ok(());
         }
         if names_in(root)?.iter().any(|name| name != PREFIX_STAGING) {

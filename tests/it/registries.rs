@@ -139,6 +139,7 @@ fn a_bundle_installs_with_no_channel_unless_it_is_damaged_or_for_another_lock() 
         }
         user.run(["install", "--from", &name]).exits(2, &["by digest"]);
         fs::write(user.dir.join("b.tar"), &whole).unwrap();
+        user.run(["install", "--from", &format!("b.tar@sha256:{:064}", 0)]).exits(1, &["not the one given"]);
         user.run(["install", "--locked", "--from", source]).succeeds();
         let root = user.prefix();
         assert_eq!(fs::read_to_string(root.join("bin/tool")).unwrap(), format!("{}/lib", root.display()));

@@ -102,7 +102,7 @@ fn archives_and_layouts_suit_other_tools() {
 
     project.run(["image", "--output", "layout"]).succeeds();
     let script = "skopeo inspect docker-archive:image.tar; skopeo copy -q oci:layout oci:copy:a; \
-                  umoci unpack --rootless --image layout:latest unpacked";
+                  umoci unpack --rootless --image layout:llvm22-cuda12.9 unpacked";
     Command::new("sh").args(["-ec", script]).current_dir(&project.dir).finish().succeeds();
     let sbom: Value =
         serde_json::from_str(&project.read("unpacked/rootfs/opt/cuclang/share/cuclang/sbom.spdx.json"))

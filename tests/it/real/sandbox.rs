@@ -1,7 +1,10 @@
 //! The sandbox, as a user who is not root.
 
 use std::fs;
-use std::process::Command;
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::{COMPONENTS, DEFAULT, project, repository};
 use crate::support::{Finish, Finished, Project};
@@ -52,6 +55,10 @@ fn the_host_is_out_of_sight_unless_asked_for() {
     )
     .exits(7, &["marker"]);
 
+    sandboxed(&project, "", "echo >> cuclang.toml").exits(1, &["Read-only"]);
+    fs::create_dir(project.dir.join("data")).unwrap();
+    sandboxed(&project, "--ro-bind data", "touch data/a").exits(1, &["Read-only"]);
+
     let manifest = project.read("cuclang.toml");
     project.write("cuclang.toml", &format!("{manifest}[sandbox]\nenv = \"SECRET\"\nnetwork = true\n"));
     let host = fs::read_link("/proc/self/ns/net").unwrap();
@@ -62,6 +69,18 @@ fn the_host_is_out_of_sight_unless_asked_for() {
         .env("HOME", &project.dir)
         .finish()
         .exits(2, &["holds your home"]);
+}
+
+#[test]
+fn signals_and_input_reach_the_command() {
+    let project = project(DEFAULT);
+    let script = "trap 'exit $status' TERM; read status; echo ready; sleep 100 & wait";
+    let mut run = project.cuclang(["run", "--sandbox", "--", "sh", "-c", script]);
+    let mut child = run.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(b"7\n").unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 6]).unwrap();
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(7));
 }
 
 #[test]

@@ -113,6 +113,21 @@ fn direnv_enters_reloads_and_leaves() {
 }
 
 #[test]
+fn a_sandboxed_shell_outlives_an_interrupt_and_cannot_type() {
+    let project = project(DEFAULT);
+    let typist =
+        "#include <stdio.h>\n#include <sys/ioctl.h>\nint main() { ioctl(0, TIOCSTI, \" \"); perror(0); }";
+    project.write("typist.c", typist);
+    let mut terminal = Terminal::open(&project, "bash");
+    terminal.enter("cuclang shell --sandbox");
+    terminal.tmux(&["send-keys", "sleep 100", "Enter"]).finish();
+    thread::sleep(Duration::from_millis(500));
+    terminal.tmux(&["send-keys", "C-c"]).finish();
+    let screen = terminal.enter("clang typist.c && ./a.out");
+    assert!(screen.contains("(cuclang sandbox)") && screen.contains("not permitted"), "{screen}");
+}
+
+#[test]
 fn dependencies_hide_no_program_of_the_host() {
     let project = project(COMPONENTS);
     assert!(project.prefix().join("bin/clear").exists());
