@@ -7,13 +7,15 @@ import fixes
 import headers
 import intrinsics
 import pairs
-from toolchains import Pair, all_pairs
+from toolchains import Pair, tested_pairs
 
 SAMPLE = [Pair.parse(text) for text in ("18+12.4", "19+12.9", "21+13.0", "22+12.9", "23+13.2")]
 
 parser = argparse.ArgumentParser(prog="scripts/support", description=__doc__)
 parser.add_argument("check", choices=["pairs", "fixes", "headers", "intrinsics"])
-parser.add_argument("pairs", nargs="*", type=Pair.parse, help="default: all for `pairs`, else five of them")
+parser.add_argument(
+    "pairs", nargs="*", type=Pair.parse, help="default: the tested ones for `pairs`, else five of them"
+)
 parser.add_argument(
     "--rotate", type=int, metavar="N", help="take the Nth corner of the matrix and the Nth pair"
 )
@@ -21,7 +23,7 @@ parser.add_argument("--compile-only", action="store_true", help="use no GPU")
 parser.add_argument("--write", action="store_true", help="update docs/support.md")
 options = parser.parse_intermixed_args()
 
-every = all_pairs()
+every = tested_pairs()
 if options.rotate is not None:
     corners = [
         Pair(first.llvm, second.cuda) for first in (every[0], every[-1]) for second in (every[0], every[-1])

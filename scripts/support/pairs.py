@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from toolchains import CASES, CORES, REPO, Pair, all_pairs, cuclang_json
+from toolchains import CASES, CORES, REPO, Pair, cuclang_json, tested_pairs
 
 RECORD = REPO / "docs/support.json"
 PAGE = REPO / "docs/support.md"
@@ -91,7 +91,7 @@ def check(pairs: list[Pair], compile_only: bool, write: bool) -> bool:
 
 
 def write_tables(record: dict[str, str]) -> None:
-    pairs = all_pairs()
+    pairs = tested_pairs()
     llvms, cudas = sorted({pair.llvm for pair in pairs}), sorted({pair.cuda for pair in pairs})
     cells = [[str(llvm), *(record.get(f"{llvm}+{cuda}", "not run") for cuda in cudas)] for llvm in llvms]
 

@@ -49,6 +49,11 @@ def all_pairs() -> list[Pair]:
     return [Pair(int(llvm), cuda) for llvm in matrix["llvm"] for cuda in matrix["cuda"]]
 
 
+def tested_pairs() -> list[Pair]:
+    verdicts = cuclang_json("check", f"--manifest={REPO}/tests/matrix.toml")
+    return [Pair(verdict["llvm"], verdict["cuda"]) for verdict in verdicts if not verdict["untested"]]
+
+
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
 

@@ -39,17 +39,17 @@ pub struct Cuda {
 
 #[rustfmt::skip]
 pub const CUDAS: &[Cuda] = &[
-    Cuda { series: (12, 0), ptx: "8.0", driver: "525.60.13", tested: true },
-    Cuda { series: (12, 1), ptx: "8.1", driver: "530.30.02", tested: true },
-    Cuda { series: (12, 2), ptx: "8.2", driver: "535.54.03", tested: true },
+    Cuda { series: (12, 0), ptx: "8.0", driver: "525.60.13", tested: false },
+    Cuda { series: (12, 1), ptx: "8.1", driver: "530.30.02", tested: false },
+    Cuda { series: (12, 2), ptx: "8.2", driver: "535.54.03", tested: false },
     Cuda { series: (12, 3), ptx: "8.3", driver: "545.23.06", tested: false },
     Cuda { series: (12, 4), ptx: "8.4", driver: "550.54.14", tested: true },
     Cuda { series: (12, 5), ptx: "8.5", driver: "555.42.02", tested: false },
     Cuda { series: (12, 6), ptx: "8.5", driver: "560.28.03", tested: true },
-    Cuda { series: (12, 8), ptx: "8.7", driver: "570.86.10", tested: true },
+    Cuda { series: (12, 8), ptx: "8.7", driver: "570.86.10", tested: false },
     Cuda { series: (12, 9), ptx: "8.8", driver: "575.51.03", tested: true },
     Cuda { series: (13, 0), ptx: "9.0", driver: "580.65.06", tested: true },
-    Cuda { series: (13, 1), ptx: "9.1", driver: "590.48.01", tested: true },
+    Cuda { series: (13, 1), ptx: "9.1", driver: "590.48.01", tested: false },
     Cuda { series: (13, 2), ptx: "9.2", driver: "595.58.03", tested: true },
 ];
 

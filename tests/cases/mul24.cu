@@ -1,4 +1,5 @@
 // Must hold: __mul24 gives the low 32 bits of its product, also when the result is widened.
+// smoke: -O2
 __global__ void k(long long* p) {
   p[1] = __mul24(p[0], p[0]);
 }

@@ -1,4 +1,5 @@
 // Must hold: conversions with _rz round towards zero.
+// smoke: -O2
 __global__ void k(long long* p) {
   p[2] = __int2float_rz(p[0]), p[3] = __ull2double_rz(p[1]);
 }
