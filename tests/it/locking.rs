@@ -56,7 +56,7 @@ fn bad_input_is_explained_and_changes_nothing() {
             ["`latest` is not a version", "help:", "cuclang.toml:2:11"],
         ),
         (MANIFEST.replace("\"22\"", "\"99\""), ["the channel has no LLVM 99", "llvm.version", "help:"]),
-        (MANIFEST.replace("12.9", "12.7"), ["never released a CUDA 12.7", "nearest", "12.8"]),
+        (MANIFEST.replace("12.9", "12.7"), ["never released a CUDA 12.7", "nearest", "12.6"]),
         (MANIFEST.replace("12.9", "12.5"), ["no complete CUDA 12.5", "cuda.version", "12.9"]),
         (MANIFEST.replace("sm_90", "sm_110"), ["sm_110 needs CUDA 13.0", "nearest", "cuda.version"]),
         (
