@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::archive::{self, Contents, Keep};
-use crate::descriptor::{Blobs, Descriptor, Index, Machine, Manifest};
+use crate::descriptor::{Blobs, Descriptor, Manifest};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::fetch::{self, Fetcher};
@@ -67,14 +67,11 @@ pub fn pack(fetcher: Fetcher, plan: &Plan) -> Result<Artifact> {
 }
 
 /// Puts all that `plan` needs into the store, unless the bundle lacks some of it.
-pub fn unpack(source: &impl Blobs, mut root: Descriptor, store: &Store, plan: &Plan) -> Result<()> {
+pub fn unpack(source: &impl Blobs, root: Descriptor, store: &Store, plan: &Plan) -> Result<()> {
     let platform = plan.locked.platform;
-    if root.is_index() {
-        let Index { manifests, .. } = source.document(&root)?;
-        let own = manifests.into_iter().find(|manifest| manifest.platform == Some(Machine::from(platform)));
-        root = own.ok_or_else(|| Error::new(format!("it has nothing for {platform}")))?;
-    }
-    let Manifest { config, layers, .. } = source.document(&root)?;
+    let Manifest { config, layers, .. } = source
+        .manifest(root, platform)?
+        .ok_or_else(|| Error::new(format!("it has nothing for {platform}")))?;
     if config.media_type != CONFIG_TYPE {
         return Err(Error::new(format!(
             "it is not a bundle that this cuclang reads, but {:?}",

@@ -79,6 +79,20 @@ pub trait Blobs: Sync {
         consumed
     }
 
+    /// The manifest that `root` is, or the one that it lists for `platform`, if any.
+    fn manifest(&self, root: Descriptor, platform: Platform) -> Result<Option<Manifest>>
+    where
+        Self: Sized,
+    {
+        let chosen = if root.is_index() {
+            let Index { manifests, .. } = self.document(&root)?;
+            manifests.into_iter().find(|manifest| manifest.platform == Some(platform.into()))
+        } else {
+            Some(root)
+        };
+        chosen.map(|manifest| self.document(&manifest)).transpose()
+    }
+
     fn document<T: DeserializeOwned>(&self, blob: &Descriptor) -> Result<T>
     where
         Self: Sized,

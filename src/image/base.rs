@@ -8,7 +8,7 @@ use fs_err::os::unix::fs::OpenOptionsExt;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::descriptor::{self, Blobs, Descriptor, Index, Machine, Manifest, reference};
+use crate::descriptor::{self, Blobs, Descriptor, Machine, Manifest, reference};
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
 use crate::lock;
@@ -43,20 +43,13 @@ impl Base {
 }
 
 impl Cached<'_> {
-    fn base(&self, mut root: Descriptor, platform: Platform) -> Result<Base> {
+    fn base(&self, root: Descriptor, platform: Platform) -> Result<Base> {
         let machine = Machine::from(platform);
         let unsuited = || {
             Error::bad_request(format!("it has no image for {platform}"))
                 .hint("change image.base or host.platforms")
         };
-        if root.is_index() {
-            let Index { manifests, .. } = self.document(&root)?;
-            root = manifests
-                .into_iter()
-                .find(|image| image.platform.as_ref() == Some(&machine))
-                .ok_or_else(unsuited)?;
-        }
-        let Manifest { config, layers, .. } = self.document(&root)?;
+        let Manifest { config, layers, .. } = self.manifest(root, platform)?.ok_or_else(unsuited)?;
         let config: Value = self.document(&config)?;
         if config["architecture"] != machine.architecture || config["os"] != machine.os {
             return Err(unsuited());

@@ -25,6 +25,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+pub use child::exit_code;
 pub use loader::{LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
 pub use nvcc::translate;
 pub use settings::{Offload, Settings};

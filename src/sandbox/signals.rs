@@ -1,7 +1,7 @@
 //! Hands signals to the command in a sandbox, which bubblewrap does not.
 
 use std::fs;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int};
@@ -9,6 +9,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use crate::error::Result;
+use crate::launcher::exit_code;
 
 const PASSED: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 /// Undoes inside what bubblewrap is made to ignore.
@@ -26,7 +27,7 @@ pub fn supervise(bwrap: &mut Command) -> Result<ExitCode> {
     let mut bwrap = bwrap.spawn()?;
     loop {
         if let Some(status) = bwrap.try_wait()? {
-            return Ok(ExitCode::from(status.code().unwrap_or(128 + status.signal().unwrap_or(0)) as u8));
+            return Ok(exit_code(status));
         }
         // The terminal sends its own signals to the command too.
         for signal in
