@@ -140,7 +140,10 @@ impl Package {
             tar.append(&header, &bytes[..]).unwrap();
         }
         let tar = tar.into_inner().unwrap();
-        let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        // The default time is the clock's, which would give one package many digests.
+        let options = SimpleFileOptions::default()
+            .last_modified_time(zip::DateTime::default())
+            .compression_method(zip::CompressionMethod::Stored);
         let member = zstd::encode_all(&tar[..], 1).unwrap();
         macro_rules! zipped {
             ($writer:expr) => {{
