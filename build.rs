@@ -10,8 +10,11 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 /// A change to any of these can change a toolchain's files, so it must change its store key.
-const SHAPING: [&str; 11] = [
+const SHAPING: [&str; 14] = [
     "containers/cuclang",
+    "src/archive",
+    "src/elf.rs",
+    "src/folder",
     "src/contained.rs",
     "src/role.rs",
     "src/smoke/programs",
@@ -19,7 +22,7 @@ const SHAPING: [&str; 11] = [
     "src/catalog.rs",
     "src/compat",
     "src/launcher",
-    "src/recipe.rs",
+    "src/recipe",
     "src/toolchain",
     "src/tree",
 ];

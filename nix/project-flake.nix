@@ -12,8 +12,9 @@
         manifest = ./. + ("/" + @MANIFEST@);
         lock = ./. + ("/" + @LOCK@);
         name = @TOOLCHAIN@;
-        # Or the address of a mirror.
+        # For a mirror, give its address here and remove `vendors`.
         channels = @CHANNELS@;
+        vendors = { nvidia-redist = @NVIDIA@; llvm-releases = @LLVM@; };
       };
       each = output: builtins.mapAttrs (system: programs: { default = (toolchain system programs).${output}; }) cuclang.packages;
     in

@@ -1,6 +1,6 @@
 # A cuclang toolchain from its lock. Nix fetches each archive by the lock's hash, and cuclang assembles
 # them offline. `cuclang` and `bash` are packages with that program in bin/; nothing here needs nixpkgs.
-{ cuclang, bash, system, manifest, lock, name, channels }:
+{ cuclang, bash, system, manifest, lock, name, channels, vendors ? { } }:
 let
   inherit (builtins) concatMap filter head match;
 
@@ -14,7 +14,8 @@ let
 
   fetch = archive: import <nix/fetchurl.nix> {
     name = "cuclang-${archive.sha256}";
-    url = "${channels}/${archive.source}/${archive.file}";
+    url = if archive.source == "path" then throw "Nix cannot fetch a `path`; use `url`, or `cuclang nix-cache`"
+      else archive.url or "${vendors.${archive.source} or "${channels}/${archive.source}"}/${archive.file}";
     inherit (archive) sha256;
   };
   archives = filter (archive: builtins.elem archive.file (entry.archives ++ glibc)) locked.archive;

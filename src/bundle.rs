@@ -3,21 +3,17 @@
 //! Each archive is one layer, so layers unpack in parallel, by the code that unpacks archives.
 //! cuclang's own set-up is left out and made at install time, so a bundle outlives an upgrade.
 
-use std::cmp::Reverse;
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::archive::{self, Contents, Keep};
+use crate::archive::{Contents, Extractor, Keep};
 use crate::descriptor::{Blobs, Descriptor, Manifest};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::fetch::{self, Fetcher};
 use crate::lock::Archive;
 use crate::oci::{Artifact, Blob, Compression, Layer, Packing};
-use crate::parallel;
 use crate::recipe::Recipe;
-use crate::store::{FixedUmask, Shelf, Store};
 use crate::tree::{Content, Plan};
 
 const ARTIFACT_TYPE: &str = "application/vnd.cuclang.bundle.v1";
@@ -67,7 +63,7 @@ pub fn pack(fetcher: Fetcher, plan: &Plan) -> Result<Artifact> {
 }
 
 /// Puts all that `plan` needs into the store, unless the bundle lacks some of it.
-pub fn unpack(source: &impl Blobs, root: Descriptor, store: &Store, plan: &Plan) -> Result<()> {
+pub fn unpack(source: &impl Blobs, root: Descriptor, fetcher: Fetcher, plan: &Plan) -> Result<()> {
     let platform = plan.locked.platform;
     let Manifest { config, layers, .. } = source
         .manifest(root, platform)?
@@ -79,24 +75,21 @@ pub fn unpack(source: &impl Blobs, root: Descriptor, store: &Store, plan: &Plan)
         )));
     }
     let Config { archives } = source.document(&config)?;
-    let layer_for = |(archive, recipe): (&Archive, Recipe)| {
+    let layer_for = |archive: &Archive, recipe: &Recipe| {
         let mut parts = archives.iter().zip(&layers);
-        match parts.find(|(part, _)| part.sha256 == archive.sha256 && part.keep == recipe.keep) {
-            Some((part, layer)) => Ok((archive.name.clone(), part, layer)),
-            None => Err(Error::new(format!(
-                "it does not match the lock, which asks for other files of {}",
-                archive.file
-            ))
-            .hint("make it again with `cuclang bundle`, from this manifest and lock")),
-        }
-    };
-    let mut needed: Vec<_> = plan.recipes().into_iter().map(layer_for).try_collect()?;
-    needed.sort_by_key(|(.., layer)| Reverse(layer.size));
-    let _umask = FixedUmask::set();
-    parallel::try_map(&needed, fetch::threads(), |(name, part, layer)| {
-        store.ensure(Shelf::Unpacked, &fetch::key(part.sha256, &part.keep), name, |dir| {
-            source.verified(layer, |bytes| archive::unpack_layer(bytes, &part.keep, dir))
+        let found = parts.find(|(part, _)| part.sha256 == archive.sha256 && part.keep == recipe.keep);
+        found.map(|(_, layer)| layer).ok_or_else(|| {
+            Error::new(format!("it does not match the lock, which asks for other files of {}", archive.file))
+                .hint("make it again with `cuclang bundle`, from this manifest and lock")
         })
+    };
+    let recipes = plan.recipes();
+    recipes.iter().try_for_each(|(archive, recipe)| layer_for(archive, recipe).map(drop))?;
+    fetcher.unpack_all_by(&recipes, |archive, recipe, dir| {
+        let (layer, keep) = (layer_for(archive, recipe)?, Keep::everything(recipe.keep.relocate));
+        // The lock's size bounds a layer that claims to be larger than it is.
+        let extractor = Extractor::new(&keep, layer.size.min(archive.size), dir)?;
+        source.verified(layer, |bytes| extractor.unpack_layer(bytes))
     })?;
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::error::Result;
+use crate::lock::System;
 use crate::smoke;
 use crate::toolchain::{Environment, Installer};
 use crate::tree::{Content, Description, Tree};
@@ -12,8 +13,9 @@ pub const ROOT: &str = "/opt/cuclang";
 pub const WORKSPACE: &str = "/workspace";
 
 /// cuclang itself need not start there, so a script of its name offers the smoke test.
-pub fn toolchain<'a>(installer: &Installer<'a>) -> Result<Tree<'a>> {
+pub fn toolchain<'a>(installer: &Installer<'a>, system: Option<&System>) -> Result<Tree<'a>> {
     let mut tree = installer.judged_tree()?;
+    system.iter().try_for_each(|system| tree.check_starts_on(system))?;
     for (name, text) in smoke::sources() {
         tree.add_own(&format!("share/cuclang/smoke/{name}"), Content::text(*text))?;
     }

@@ -12,6 +12,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use sha2::{Digest as _, Sha256};
 
 use crate::error::Error;
+use crate::files::CHUNK;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
@@ -69,7 +70,7 @@ impl<T> Hashing<T> {
     where
         T: Read,
     {
-        io::copy(&mut BufReader::with_capacity(128 << 10, &mut self), &mut io::sink())?;
+        io::copy(&mut BufReader::with_capacity(CHUNK, &mut self), &mut io::sink())?;
         Ok(self.conclude())
     }
 
@@ -120,13 +121,22 @@ impl fmt::Display for OciDigest {
     }
 }
 
+impl FromStr for Digest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        FromHex::from_hex(text).map(Self).map_err(|_| {
+            Error::bad_request(format!("{text:?} is not a SHA-256"))
+                .hint("give the 64 digits and letters that `sha256sum FILE` prints")
+        })
+    }
+}
+
 impl FromStr for OciDigest {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let bytes = text.strip_prefix("sha256:").and_then(|hex| FromHex::from_hex(hex).ok());
-        bytes
-            .map(|bytes| Self(Digest(bytes)))
-            .ok_or_else(|| Error::new(format!("{text:?} is not a SHA-256 digest")))
+        let digest = text.strip_prefix("sha256:").and_then(|hex| hex.parse().ok());
+        digest.map(Self).ok_or_else(|| Error::new(format!("{text:?} is not a SHA-256 digest")))
     }
 }

@@ -8,14 +8,14 @@ use indicatif::HumanBytes;
 use rustix::fs::{Access, access, statvfs};
 use serde::Serialize;
 
-use crate::archive::Contents;
 use crate::compat::{Combination, Needs};
 use crate::error::Error;
 use crate::gpu::{Driver, Gpus, Problem};
+use crate::inventory::Depth;
 use crate::manifest::Request;
 use crate::report::{BAD, DOUBTFUL, GOOD};
 use crate::sandbox::namespaces;
-use crate::store::{Shelf, Store};
+use crate::store::{Damaged, Store};
 
 /// The default toolchain, with its archives while they are unpacked.
 const ROOM_FOR_A_TOOLCHAIN: u64 = 800 << 20;
@@ -125,23 +125,13 @@ fn store_health(store: &Store) -> Finding {
             Error::new(format!("{root} cannot be written")).hint("set CUCLANG_HOME to a folder of your own");
         return Finding::of("store", Level::Problem, &error);
     }
-    let unpacked = store.entries(Shelf::Unpacked);
-    match unpacked.iter().find(|dir| !Contents::is_whole(dir)) {
-        None => {
-            let toolchains = store.entries(Shelf::Toolchains).len();
-            Finding::ok(
-                "store",
-                format!("{root} is whole (toolchains: {toolchains}, archives: {})", unpacked.len()),
-            )
+    let entries = store.entries();
+    match store.damaged(&entries, Depth::Sizes).as_deref() {
+        Ok([]) => Finding::ok("store", format!("{root} has no file that is missing or short")),
+        Ok([Damaged { entry, damage }, ..]) => {
+            Finding::of("store", Level::Problem, &Error::damaged_entry(&entry.path).because(damage))
         }
-        Some(dir) => {
-            let error = Error::new(format!("files in {} are missing or have changed size", dir.display()))
-                .hint(format!(
-                    "delete that folder and {}, then run `cuclang install`",
-                    store.shelf(Shelf::Toolchains).display()
-                ));
-            Finding::of("store", Level::Problem, &error)
-        }
+        Err(error) => Finding::of("store", Level::Problem, error),
     }
 }
 

@@ -10,12 +10,14 @@ use std::path::Path;
 use itertools::Itertools;
 use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 
+const LONGEST_QUOTED_LINE: usize = 2000;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Details {
     /// The request is at fault, rather than the machine or the network.
     bad_request: bool,
@@ -23,6 +25,7 @@ struct Details {
     cause: Option<Error>,
     hint: Option<String>,
     location: Option<(NamedSource<String>, Range<usize>)>,
+    unquoted: bool,
 }
 
 impl Error {
@@ -34,6 +37,7 @@ impl Error {
             cause: None,
             hint: None,
             location: None,
+            unquoted: false,
         }))
     }
 
@@ -46,7 +50,7 @@ impl Error {
 
     pub fn damaged_entry(dir: &Path) -> Self {
         Self::new(format!("the store entry {} is damaged", dir.display()))
-            .hint("delete that folder, and run the command again")
+            .hint("run `cuclang store verify`, which repairs it")
     }
 
     /// Adopts another library's error with its whole chain of causes.
@@ -69,7 +73,14 @@ impl Error {
     /// Points at the bytes of a file that caused the error.
     pub fn at(mut self, file: &Path, text: &str, span: Range<usize>) -> Self {
         let source = NamedSource::new(file.to_string_lossy(), text.to_owned());
-        self.0.location = Some((source, span));
+        let is_readable = text.lines().all(|line| line.len() <= LONGEST_QUOTED_LINE);
+        self.0.location = (is_readable && !self.0.unquoted).then_some((source, span));
+        self
+    }
+
+    /// The line at fault holds a secret, and must not be shown.
+    pub fn unquoted(mut self) -> Self {
+        self.0.unquoted = true;
         self
     }
 
@@ -80,6 +91,7 @@ impl Error {
             headline: headline.into(),
             hint: self.0.hint.take(),
             location: self.0.location.take(),
+            unquoted: self.0.unquoted,
             cause: Some(self),
         }))
     }
@@ -101,11 +113,14 @@ impl Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let error = match error.downcast() {
+            Ok(own) => return own,
+            Err(error) => error,
+        };
         let adopted = Self::foreign(&error);
         match error.kind() {
-            StorageFull | QuotaExceeded => {
-                adopted.hint("free some space, or set CUCLANG_HOME to a folder on a larger disk")
-            }
+            StorageFull | QuotaExceeded => adopted
+                .hint("free some space, as `cuclang store gc` does, or set CUCLANG_HOME to a larger disk"),
             PermissionDenied | ReadOnlyFilesystem => {
                 adopted.hint("check the path's permissions; CUCLANG_HOME moves the store elsewhere")
             }

@@ -1,23 +1,27 @@
 //! Brings locked archives into the store: download, hash, decompress and write in one pass.
 
-use std::cmp::Reverse;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
-use itertools::Itertools;
 
-use crate::archive::{self, Keep};
+use crate::archive::Extractor;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
+use crate::files;
+use crate::folder::Pin;
+use crate::inventory::Inventory;
 use crate::lock::Archive;
 use crate::net::{Download, Expected, Network};
 use crate::parallel;
 use crate::recipe::Recipe;
+use crate::source::Source;
 use crate::store::{FixedUmask, Shelf, Store};
 
 /// Enough to hide a network's latency even on one core.
 const LEAST_THREADS: usize = 3;
+/// It must change whenever the same files of an archive come to be stored in another way.
+const STORED_FORM: u32 = 2;
 
 /// The verified files of one archive.
 pub struct Unpacked<'a> {
@@ -34,69 +38,90 @@ pub struct Fetcher<'a> {
 impl Fetcher<'_> {
     /// Unpacks whatever the store lacks.
     pub fn unpack_all<'a>(self, recipes: Vec<(&'a Archive, Recipe)>) -> Result<Vec<Unpacked<'a>>> {
-        let _umask = FixedUmask::set();
-        largest_first(recipes, |archive, recipe| {
-            let fill = |dir: &Path| self.unpack(archive, recipe, dir);
-            let dir = self.store.ensure(
-                Shelf::Unpacked,
-                &key(archive.sha256, &recipe.keep),
-                &archive.name,
-                fill,
-            )?;
-            Ok(Unpacked { archive, dir })
+        self.unpack_all_by(&recipes, |archive, recipe, dir| {
+            self.unpack(archive, recipe, dir).map_err(|error| failure(archive, error))
         })
     }
 
-    /// Writes archives below `dir`, laid out as `CUCLANG_MIRROR` expects.
-    pub fn mirror<'a>(self, archives: impl IntoIterator<Item = &'a Archive>, dir: &Path) -> Result<()> {
-        largest_first(archives.into_iter().map(|archive| (archive, ())), |archive, ()| {
-            let target = dir.join(address(archive));
-            let (spool, _claim) = self.store.download(archive.sha256, &archive.name)?;
-            let was_stored = spool.exists();
-            if is_intact(&target, archive) {
-                return Ok(());
-            }
-            self.stream(archive, &spool, |_| ())?;
-            let parent = target.parent().expect("an address has folders");
-            fs::create_dir_all(parent)?;
-            let copy = tempfile::NamedTempFile::new_in(parent)?;
-            fs::copy(&spool, &copy)?;
-            copy.persist(target).map_err(io::Error::from)?;
-            if !was_stored {
-                fs::remove_file(spool)?;
-            }
-            Ok(())
-        })?;
-        Ok(())
+    /// The same, with the files from elsewhere.
+    pub fn unpack_all_by<'a>(
+        self,
+        recipes: &[(&'a Archive, Recipe)],
+        unpack: impl Fn(&Archive, &Recipe, &Path) -> Result<Inventory> + Sync,
+    ) -> Result<Vec<Unpacked<'a>>> {
+        let _umask = FixedUmask::set();
+        parallel::try_map_largest_first(
+            recipes,
+            threads(),
+            |(archive, _)| archive.size,
+            |(archive, recipe)| {
+                let fill = |dir: &Path| unpack(archive, recipe, dir);
+                let dir =
+                    self.store.ensure_listed(Shelf::Unpacked, &key(archive, recipe), &archive.name, fill)?;
+                Ok(Unpacked { archive, dir })
+            },
+        )
     }
 
-    fn unpack(self, archive: &Archive, recipe: &Recipe, dir: &Path) -> Result<()> {
+    /// Writes archives below `dir`, laid out as `CUCLANG_MIRROR` expects.
+    pub fn copy_all(self, archives: &[&Archive], dir: &Path) -> Result<()> {
+        let copy = |archive: &&Archive| self.copy(archive, dir).map_err(|error| failure(archive, error));
+        parallel::try_map_largest_first(archives, threads(), |archive| archive.size, copy).map(drop)
+    }
+
+    fn copy(self, archive: &Archive, dir: &Path) -> Result<()> {
+        let target = dir.join(archive.source.name()).join(&archive.file);
         let (spool, _claim) = self.store.download(archive.sha256, &archive.name)?;
-        let streamed = self.stream(archive, &spool, |download| {
-            empty(dir)?;
-            archive::unpack(&archive.file, download, &recipe.keep, dir)
-        })?;
-        match streamed {
-            Err(_) if archive.file.ends_with(".conda") => {
-                empty(dir)?;
-                archive::unpack_seeking(fs::File::open(&spool)?, &recipe.keep, dir)?;
-            }
-            other => other?,
+        let was_stored = spool.exists();
+        if Digest::of_file(&target).is_ok_and(|digest| digest == archive.sha256) {
+            return Ok(());
         }
-        if !recipe.retain_archive {
+        self.stream(archive, &spool, |_| ())?;
+        files::replace_with(&target, |file| {
+            Ok(io::copy(fs::File::open(&spool)?.file_mut(), file).map(drop)?)
+        })?;
+        if !was_stored {
             fs::remove_file(spool)?;
         }
         Ok(())
     }
 
+    fn unpack(self, archive: &Archive, recipe: &Recipe, dir: &Path) -> Result<Inventory> {
+        let extractor = || {
+            fs::read_dir(dir)?.try_for_each(|entry| fs::remove_file(entry?.path()))?;
+            Extractor::new(&recipe.keep, archive.size, dir)
+        };
+        if let Some(folder) = &recipe.folder {
+            return folder
+                .survey(&recipe.keep)?
+                .copy(extractor()?, Pin { sha256: archive.sha256, size: archive.size });
+        }
+        let (spool, _claim) = self.store.download(archive.sha256, &archive.name)?;
+        let streamed = self.stream(archive, &spool, |download| match archive.source.is_conda() {
+            true => extractor()?.unpack_package(&archive.file, download),
+            false => extractor()?.unpack_vendors(&archive.file, download),
+        })?;
+        let inventory = match streamed {
+            Err(_) if archive.file.ends_with(".conda") => {
+                extractor()?.unpack_seeking(fs::File::open(&spool)?)?
+            }
+            other => other?,
+        };
+        if !recipe.retain_archive {
+            fs::remove_file(spool)?;
+        }
+        Ok(inventory)
+    }
+
     /// Shows an archive's bytes to `consume`, and returns its result only if they were the locked ones.
     fn stream<T>(self, archive: &Archive, spool: &Path, consume: impl Fn(&mut Download) -> T) -> Result<T> {
-        let expected = Expected {
-            name: &format!("{} {}", archive.name, archive.version),
-            url: self.network.archive_url(archive.sha256, &address(archive)),
-            size: archive.size,
-            sha256: archive.sha256,
-        };
+        let Archive { source, file, size, sha256, .. } = archive;
+        let addresses = &self.network.addresses;
+        let url = self.network.local_archive(*sha256).or_else(|| addresses.mirrored(source, file));
+        // Only a source that is known to be the project's own may name an address.
+        let url = url.or(archive.url.clone().filter(|_| *source == Source::Url));
+        let url = url.unwrap_or_else(|| addresses.url(source, file));
+        let expected = Expected { name: &archive.label(), url, size: *size, sha256: *sha256 };
         loop {
             let mut download = Download::open(self.network, &expected, spool)?;
             let consumed = consume(&mut download);
@@ -109,35 +134,16 @@ impl Fetcher<'_> {
 }
 
 /// Names the store entry that holds these files of an archive.
-pub fn key(archive: Digest, keep: &Keep) -> String {
-    Digest::of(&(archive, keep)).short()
+pub fn key(archive: &Archive, recipe: &Recipe) -> String {
+    // A folder's digest leaves out the host's libraries, so one folder must not stand in for another.
+    let folder = recipe.folder.as_ref().map(|folder| folder.root.to_string_lossy());
+    Digest::of(&(STORED_FORM, archive.sha256, &recipe.keep, folder)).short()
 }
 
-pub fn threads() -> usize {
+fn threads() -> usize {
     parallel::cores().max(LEAST_THREADS)
 }
 
-/// The largest archive takes longest, so it must not start last.
-fn largest_first<'a, T: Sync, R: Send + Sync>(
-    jobs: impl IntoIterator<Item = (&'a Archive, T)>,
-    work: impl Fn(&'a Archive, &T) -> Result<R> + Sync,
-) -> Result<Vec<R>> {
-    let jobs = jobs.into_iter().sorted_by_key(|(archive, _)| Reverse(archive.size)).collect_vec();
-    parallel::try_map(&jobs, threads(), |(archive, detail)| {
-        work(archive, detail).map_err(|error: Error| {
-            error.context(format!("could not fetch {} {}", archive.name, archive.version))
-        })
-    })
-}
-
-fn address(archive: &Archive) -> String {
-    format!("{}/{}", archive.source.name(), archive.file)
-}
-
-fn is_intact(path: &Path, archive: &Archive) -> bool {
-    Digest::of_file(path).is_ok_and(|digest| digest == archive.sha256)
-}
-
-fn empty(dir: &Path) -> io::Result<()> {
-    fs::read_dir(dir)?.try_for_each(|entry| fs::remove_file(entry?.path()))
+fn failure(archive: &Archive, error: Error) -> Error {
+    error.context(format!("could not fetch {}", archive.label()))
 }

@@ -1,11 +1,37 @@
 //! Files in the user's project.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{self, Path};
+use std::os::unix::fs::MetadataExt;
+use std::path::{self, Path, PathBuf};
+
+use fs_err as fs;
+use fs_err::os::unix::fs::OpenOptionsExt;
+use indicatif::HumanBytes;
 
 use crate::error::Result;
+
+/// Large enough to make system calls rare, small enough to stay in a core's cache.
+pub const CHUNK: usize = 128 << 10;
+
+/// Reads a text file of at most `limit` bytes.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() || metadata.len() > limit {
+        return Err(io::Error::other(format!(
+            "{} is not a file of at most {}",
+            path.display(),
+            HumanBytes(limit)
+        )));
+    }
+    fs::read_to_string(path)
+}
+
+/// A path that `file` names: from the home folder if it begins with `~`, or else from beside the file.
+pub fn resolve(file: &Path, written: &Path) -> PathBuf {
+    let at_home = written.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    at_home.unwrap_or_else(|| file.parent().unwrap_or(file).join(written))
+}
 
 /// Replaces a file in one step, so that no reader sees half of it.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -21,13 +47,28 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
     // A link leads to the file that is meant, and a device or a pipe is written to.
     if path.exists() && !path.is_file() {
-        return write(fs_err::File::create(path)?.file_mut());
+        return write(fs::File::create(path)?.file_mut());
     }
     let path = path.canonicalize().or_else(|_| path::absolute(path))?;
-    let dir = path.parent().unwrap_or(&path);
-    fs_err::create_dir_all(dir)?;
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
-    write(file.as_file_mut())?;
-    file.persist(&path).map_err(io::Error::from)?;
-    Ok(())
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    // The name is fixed, so that a rerun takes over what a killed run has left.
+    let draft = path.with_file_name(format!(".{}.partial", path.file_name().unwrap_or_default().display()));
+    let mut file = claim_draft(&draft)?;
+    write(file.file_mut())
+        .and_then(|()| Ok(fs::rename(&draft, &path)?))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn claim_draft(path: &Path) -> io::Result<fs::File> {
+    loop {
+        let file =
+            fs::OpenOptions::new().write(true).create(true).custom_flags(libc::O_NOFOLLOW).open(path)?;
+        file.lock()?;
+        // Whoever held the lock may have published this very file.
+        let held = file.metadata()?.ino();
+        if path.symlink_metadata().is_ok_and(|named| named.ino() == held) {
+            file.set_len(0)?;
+            return Ok(file);
+        }
+    }
 }

@@ -7,13 +7,16 @@
 mod allocator;
 mod arch;
 mod digest;
+mod elf;
 mod error;
 mod files;
+mod inventory;
 pub mod launcher;
 mod parallel;
 mod platform;
 mod rel_path;
 mod report;
+mod source;
 mod version;
 
 // Knowledge and machinery
@@ -24,7 +27,8 @@ mod gpu;
 mod net;
 mod store;
 
-// Talking to registries
+// Folders and registries that archives come from
+mod folder;
 mod registry;
 
 // What the user asks for
@@ -37,12 +41,13 @@ mod lock;
 // Which of their files are kept
 mod recipe;
 
-// Choosing archives, and getting them
+// Getting archives
 mod fetch;
-mod resolve;
 mod role;
 
-// The toolchain as a list of files
+// Choosing archives, copying them, and the toolchain as a list of files
+mod mirror;
+mod resolve;
 mod tree;
 
 // The toolchain on disk, and files as layers

@@ -1,4 +1,5 @@
-//! `cuclang.lock`: the exact archives of every toolchain, with no host name or local path.
+//! `cuclang.lock`: the exact archives of every toolchain, with no host name or local path but those
+//! that the manifest gives.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -6,16 +7,23 @@ use std::path::Path;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::digest::{Digest, OciDigest};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::manifest::Request;
+use crate::manifest::{Origin, Request};
 use crate::platform::Platform;
 use crate::rel_path::RelPath;
+use crate::source::Source;
 use crate::version::Version;
 
+/// The names of archives that are not conda's, and hold all of LLVM or CUDA.
+pub const WHOLE_LLVM: &str = "llvm-project";
+pub const WHOLE_CUDA: &str = "cuda-toolkit";
+
 const FORMAT: u32 = 1;
+const LARGEST: u64 = 4 << 20;
 const HEADER: &str = "# Written by `cuclang lock`. Commit this file; do not edit it.\n";
 
 #[derive(Debug, Default, PartialEq)]
@@ -67,15 +75,12 @@ pub struct Archive {
     pub source: Source,
     /// The path below the source's address.
     pub file: RelPath,
+    /// Where it lies when there is no mirror, if the manifest said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<Url>,
     pub size: u64,
     pub sha256: Digest,
     pub license: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Source {
-    CondaForge,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,13 +97,19 @@ struct Stored {
 impl Lock {
     /// Reads a lock. One that does not exist yet is empty.
     pub fn read(path: &Path) -> Result<Self> {
-        match fs_err::read_to_string(path) {
+        match files::read_text(path, LARGEST) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             text => Self::parse(path, &text?),
         }
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
+        // A cloned project could aim the link at any file of the user's.
+        if path.is_symlink()
+            && !files::read_text(path, LARGEST).is_ok_and(|text| text.contains(HEADER.trim_end()))
+        {
+            return Err(Error::new("it is a link to something other than a lock").hint("delete the link"));
+        }
         files::replace(path, self.render().as_bytes())
     }
 
@@ -128,7 +139,7 @@ impl Lock {
         self.toolchains.iter().flat_map(|locked| &locked.archives).chain(systems).collect()
     }
 
-    fn parse(path: &Path, text: &str) -> Result<Self> {
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Format {
             version: u32,
@@ -148,6 +159,12 @@ impl Lock {
         })?;
         if stored.version != FORMAT {
             return Err(newer(stored.version));
+        }
+        let labels = stored.archive.iter().map(|archive| &archive.version);
+        let mut labels = labels
+            .chain(stored.toolchain.iter().flat_map(|locked| locked.request.iter().chain([&locked.name])));
+        if let Some(label) = labels.find(|label| label.contains(char::is_control)) {
+            return Err(damaged(&format!("{label:?} holds a control character")));
         }
         let by_file: BTreeMap<_, _> = stored.archive.iter().map(|archive| (&archive.file, archive)).collect();
         let look_up = |file: &RelPath| match by_file.get(file) {
@@ -176,6 +193,25 @@ impl Lock {
             archive: self.archives().into_iter().cloned().collect(),
         };
         HEADER.to_owned() + &toml::to_string_pretty(&stored).expect("a lock is plain data")
+    }
+}
+
+impl Base {
+    /// How the names of its blobs in the store begin.
+    pub fn key(&self) -> String {
+        self.digest.0.short()
+    }
+}
+
+impl System {
+    /// The package that has its glibc.
+    pub fn sysroot(&self) -> Option<&Archive> {
+        self.archives.iter().find(|archive| archive.name.starts_with("sysroot_"))
+    }
+
+    /// Its name in the store.
+    pub fn key(&self) -> String {
+        Digest::of(&(env!("CUCLANG_FINGERPRINT"), self)).short()
     }
 }
 
@@ -209,15 +245,20 @@ impl Locked {
     }
 
     pub fn download_size(&self) -> u64 {
-        self.archives.iter().map(|archive| archive.size).sum()
+        let downloads = self.archives.iter().filter(|archive| archive.source != Source::Folder);
+        downloads.map(|archive| archive.size).fold(0, u64::saturating_add)
+    }
+
+    /// The archive of this name that is not a conda package.
+    pub fn vendors(&self, name: &str) -> Option<&Archive> {
+        self.archives.iter().find(|archive| &*archive.name == name && !archive.source.is_conda())
     }
 }
 
-impl Source {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::CondaForge => "conda-forge",
-        }
+impl Archive {
+    /// What messages call it.
+    pub fn label(&self) -> String {
+        format!("{} {}", self.name, self.version)
     }
 }
 
@@ -228,6 +269,17 @@ pub fn terms(request: &Request) -> Vec<String> {
         format!("cuda {}", request.cuda),
         format!("glibc {}", request.glibc),
     ];
+    for (name, origin) in [("llvm", &request.llvm_origin), ("cuda", &request.cuda_origin)] {
+        terms.extend(match origin {
+            Origin::Channel => None,
+            Origin::Upstream { .. } => Some(format!("{name} source upstream")),
+            Origin::Url { url, .. } => Some(format!("{name} url {url}")),
+            Origin::Folder { written, .. } => Some(format!("{name} path {}", written.escape_debug())),
+        });
+        terms.extend(origin.sha256().map(|digest| format!("{name} sha256 {digest}")));
+    }
+    terms.extend(request.cudnn.iter().map(|version| format!("cudnn {version}")));
+    terms.extend(request.channels.iter().map(|channel| format!("channel {channel}")));
     terms.extend(request.libstdcxx.iter().map(|version| format!("libstdcxx {version}")));
     terms.extend(request.tools.iter().map(|tool| format!("tool {}", tool.name)));
     terms.extend(request.libraries.iter().map(|library| format!("library {}", library.name)));
@@ -243,9 +295,9 @@ mod tests {
     use super::*;
 
     prop_compose! {
-        fn archive()(name in "[a-z]{12}", version in ".*", size in 0..1u64 << 40, sha256: [u8; 32], license: Option<String>) -> Archive {
+        fn archive()(name in "[a-z]{12}", version in r"\PC*", size in 0..1u64 << 40, sha256: [u8; 32], license: Option<String>) -> Archive {
             let file = format!("noarch/{name}.conda").parse().unwrap();
-            Archive { name: name.parse().unwrap(), version, source: Source::CondaForge, file, size, sha256: Digest(sha256), license }
+            Archive { name: name.parse().unwrap(), version, source: Source::CondaForge, file, url: None, size, sha256: Digest(sha256), license }
         }
     }
 
@@ -253,7 +305,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
 
         #[test]
-        fn a_lock_reads_back(name: String, archives in prop::collection::vec(archive(), 0..6)) {
+        fn a_lock_reads_back(name in r"\PC*", archives in prop::collection::vec(archive(), 0..6)) {
             let request = terms(&Request::default());
             let system = System { platform: Platform::Linux64, glibc: (2, 28).into(), archives: archives.clone() };
             let locked = Locked { name, platform: Platform::Linux64, request, llvm: 22.into(), cuda: (12, 9).into(), archives };

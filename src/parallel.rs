@@ -1,14 +1,29 @@
 //! Blocking work on a fixed number of threads.
 
+use std::cmp::Reverse;
 use std::num::NonZero;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use itertools::Itertools;
+
 use crate::error::Result;
 
 pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// The largest item takes longest, so it must not start last. The results are in the order given.
+pub fn try_map_largest_first<T: Sync, R: Send + Sync>(
+    items: &[T],
+    threads: usize,
+    size: impl Fn(&T) -> u64,
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let order = (0..items.len()).sorted_by_cached_key(|index| Reverse(size(&items[*index]))).collect_vec();
+    let results = order.iter().zip(try_map(&order, threads, |index| work(&items[*index]))?);
+    Ok(results.sorted_by_key(|(index, _)| **index).map(|(_, result)| result).collect())
 }
 
 /// Starts the items in the order given, which a work-stealing pool would not, and starts no more

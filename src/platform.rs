@@ -33,6 +33,13 @@ impl Platform {
         }
     }
 
+    pub fn processor(self) -> &'static str {
+        match self {
+            Self::Linux64 => "x86_64",
+            Self::LinuxAarch64 => "aarch64",
+        }
+    }
+
     /// Where the channel's CUDA packages keep their headers and libraries.
     pub fn cuda_target_dir(self) -> &'static str {
         match self {

@@ -11,6 +11,9 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use crate::error::Error;
 
+pub const LONGEST_PATH: usize = 1024;
+const DEEPEST_PATH: usize = 64;
+
 /// Names joined by `/`: not empty, not absolute, and with no `.` or `..` among them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct RelPath(String);
@@ -27,6 +30,10 @@ impl FromStr for RelPath {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let names = || text.split('/').filter(|name| !matches!(*name, "" | "."));
+        if text.len() > LONGEST_PATH || names().count() > DEEPEST_PATH {
+            let limits = format!("{LONGEST_PATH} bytes or {DEEPEST_PATH} levels");
+            return Err(Error::new(format!("the path {:?}... is over {limits}", format!("{text:.60}"))));
+        }
         let escapes = text.starts_with('/') || names().any(|name| name == "..");
         if escapes || names().next().is_none() || text.contains(char::is_control) {
             return Err(Error::new(format!("{text:?} is not a safe relative path")));

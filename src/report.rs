@@ -35,6 +35,13 @@ pub fn error(error: &Error) {
     line(text.trim_end());
 }
 
+/// Shows every error but the last, which it returns.
+pub fn all_but_last(mut errors: Vec<Error>) -> Result<(), Error> {
+    let last = errors.pop();
+    errors.iter().for_each(error);
+    last.map_or(Ok(()), Err)
+}
+
 /// A bar for one download, which disappears when dropped.
 pub fn download(name: &str, size: u64) -> ProgressBar {
     if BARS.is_hidden() {

@@ -4,6 +4,7 @@ use crate::catalog::LIBRARIES;
 use crate::lock::Archive;
 use crate::manifest::Request;
 use crate::recipe;
+use crate::source::Source;
 
 const LLVM: [&str; 6] = ["clang", "compiler-rt", "libclang", "libllvm", "lld", "llvm-"];
 /// Above every part of the compiler tools.
@@ -27,17 +28,21 @@ pub enum Role {
 impl Role {
     pub fn of(archive: &Archive, request: &Request) -> Self {
         let name = &*archive.name;
-        let is_library = LIBRARIES
-            .iter()
-            .flat_map(|library| library.packages)
-            .any(|known| known.trim_end_matches("-dev") == name.trim_end_matches("-dev"));
-        if request.packages.contains_key(name) {
+        let is_library = archive.source.is_conda()
+            && LIBRARIES
+                .iter()
+                .flat_map(|library| library.packages)
+                .any(|known| known.trim_end_matches("-dev") == name.trim_end_matches("-dev"));
+        let is_nvidias = archive.source == Source::Nvidia;
+        let is_library = is_library
+            || (is_nvidias && request.libraries.iter().any(|library| library.archives.contains(&name)));
+        if archive.source.is_conda() && request.packages.contains_key(name) {
             Self::Package
         } else if LLVM.iter().any(|start| name.starts_with(start)) {
             Self::Llvm
         } else if is_library && archive.size > LARGE_LIBRARY {
             Self::Library(name.to_owned())
-        } else if is_library || name.starts_with("cuda-") {
+        } else if is_library || is_nvidias || name.starts_with("cuda-") {
             Self::Cuda
         } else if recipe::is_pruned(name) {
             Self::Sysroot

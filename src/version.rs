@@ -9,7 +9,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use crate::error::Error;
 
 /// One to three numbers. A short version stands for every longer one that it begins.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct Version(Vec<u32>);
 
 /// A major and a minor number: the grain at which CUDA releases differ.
@@ -22,6 +22,10 @@ impl Version {
 
     pub fn series(&self) -> Series {
         (self.0[0], self.0.get(1).copied().unwrap_or(0))
+    }
+
+    pub fn with_patch((major, minor): Series, patch: u32) -> Self {
+        Self(vec![major, minor, patch])
     }
 
     pub fn parts(&self) -> &[u32] {

@@ -6,6 +6,7 @@ use fs_err as fs;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::inventory::{Inventory, Item, Stamp};
 use crate::rel_path::RelPath;
 
 const FILE_NAME: &str = "contents.json";
@@ -28,8 +29,7 @@ pub struct Entry {
 pub enum Kind {
     File {
         blob: usize,
-        size: u64,
-        executable: bool,
+        stamp: Stamp,
         #[serde(skip_serializing_if = "Option::is_none")]
         placeholder: Option<Placeholder>,
     },
@@ -49,20 +49,16 @@ impl Contents {
             .map_err(|error| Error::damaged_entry(dir).because(error))
     }
 
-    pub fn write(&self, dir: &Path) -> Result<()> {
+    /// Returns the inventory of the folder, which is then complete.
+    pub fn write(&self, dir: &Path) -> Result<Inventory> {
         let json = serde_json::to_vec(self).expect("the list is plain data");
-        Ok(fs::write(dir.join(FILE_NAME), json)?)
-    }
-
-    /// Whether every listed file is there at its listed size.
-    pub fn is_whole(dir: &Path) -> bool {
-        let is_there = |entry: &Entry| match entry.kind {
-            Kind::File { blob, size, .. } => {
-                Self::blob(dir, blob).metadata().is_ok_and(|file| file.len() == size)
-            }
-            Kind::Link(_) => true,
-        };
-        Self::read(dir).is_ok_and(|contents| contents.entries.iter().all(is_there))
+        fs::write(dir.join(FILE_NAME), &json)?;
+        let blobs = self.entries.iter().filter_map(|entry| match entry.kind {
+            Kind::File { blob, stamp, .. } => Some((blob.to_string(), stamp)),
+            Kind::Link(_) => None,
+        });
+        let files = blobs.chain([(FILE_NAME.to_owned(), Stamp::of(&json[..], false)?)]);
+        Ok(Inventory(files.map(|(name, stamp)| (name, Item::File(stamp))).collect()))
     }
 
     pub fn blob(dir: &Path, number: usize) -> PathBuf {

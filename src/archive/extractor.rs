@@ -1,4 +1,4 @@
-//! Turns the entries of a package's tar streams into numbered files and a list.
+//! Turns the entries of tar streams into numbered files and a list.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufReader, Read, Write};
@@ -6,134 +6,173 @@ use std::path::Path;
 
 use fs_err as fs;
 use fs_err::os::unix::fs::OpenOptionsExt;
-use globset::{Glob, GlobSet};
+use indicatif::HumanBytes;
 use rattler_conda_types::package::{FileMode, PathsJson};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use tar::EntryType;
 
-use super::{CHUNK, Contents, Entry, Keep, Kind, Placeholder};
+use super::keep::{COMMANDS_NOTE, PATHS_NOTE, is_licence};
+use super::limits::{Budget, LARGEST_NOTE, Meter};
+use super::{Contents, Entry, Keep, Kind, Placeholder, plain_name};
 use crate::error::{Error, Result};
-use crate::rel_path::RelPath;
+use crate::files::CHUNK;
+use crate::inventory::{Inventory, Stamper};
+use crate::rel_path::{LONGEST_PATH, RelPath};
 
-const LICENCES: [&str; 2] = ["info/licenses/", "share/licenses/"];
-
-const PATHS: &str = "info/paths.json";
-const COMMANDS: &str = "info/link.json";
-
-/// How far to read a tar stream.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    Whole,
+pub enum Stream {
+    Package,
     /// What follows the last wanted file is still hashed, but need not be decompressed.
-    Wanted,
+    Payload,
+    /// Its names are not yet those of a package.
+    Vendor,
 }
 
 pub struct Extractor<'a> {
-    keep: &'a Keep,
+    relocate: bool,
     dir: &'a Path,
-    include: GlobSet,
-    exclude: GlobSet,
+    is_wanted: Box<dyn Fn(&str) -> bool>,
     /// Patterns that may still match. A plain name leaves once seen; a wildcard never does.
     awaited: BTreeSet<&'a str>,
     has_licence: bool,
     entries: BTreeMap<RelPath, Kind>,
+    budget: Budget,
     buffer: Vec<u8>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Commands {
+    noarch: EntryPoints,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct EntryPoints {
+    entry_points: Vec<String>,
+}
+
 impl<'a> Extractor<'a> {
-    pub fn new(keep: &'a Keep, dir: &'a Path) -> Result<Self> {
+    /// `size` is the archive's own.
+    pub fn new(keep: &'a Keep, size: u64, dir: &'a Path) -> Result<Self> {
         Ok(Self {
-            keep,
+            relocate: keep.relocate,
             dir,
-            include: glob_set(&keep.include)?,
-            exclude: glob_set(&keep.exclude)?,
+            is_wanted: Box::new(keep.matcher()?),
             awaited: keep.include.iter().map(String::as_str).collect(),
             has_licence: false,
             entries: BTreeMap::new(),
+            budget: Budget::for_archive(size),
             buffer: vec![0; CHUNK],
         })
     }
 
-    pub fn read_tar(&mut self, stream: impl Read, extent: Extent) -> Result<()> {
-        for entry in tar::Archive::new(stream).entries()? {
-            if extent == Extent::Wanted && self.awaited.is_empty() && self.has_licence {
-                break;
-            }
-            self.read_entry(entry?)?;
-        }
-        Ok(())
+    pub fn add_file(&mut self, path: RelPath, bytes: impl Read, size: u64, executable: bool) -> Result<()> {
+        let kind = self.write_file(bytes, size, executable)?;
+        self.add(path, kind)
     }
 
-    pub fn finish(mut self) -> Result<()> {
-        if self.keep.relocate {
-            self.note_placeholders()?;
-        }
-        let commands = self.note::<Value>(COMMANDS)?.unwrap_or_default()["noarch"]["entry_points"].take();
-        let contents = Contents {
-            entries: self.entries.into_iter().map(|(path, kind)| Entry { path, kind }).collect(),
-            python_commands: serde_json::from_value(commands).unwrap_or_default(),
-        };
-        contents.write(self.dir)
-    }
-
-    fn read_entry(&mut self, mut entry: tar::Entry<impl Read>) -> Result<()> {
-        let entry_type = entry.header().entry_type();
-        if matches!(entry_type, EntryType::Directory | EntryType::XGlobalHeader) {
-            return Ok(());
-        }
-        let path: RelPath = text(&entry.path_bytes())?.parse()?;
-        let is_licence = LICENCES.iter().any(|dir| path.starts_with(dir));
-        let is_wanted = self.include.is_match(&path) && !self.exclude.is_match(&path);
-        let is_note = self.keep.relocate && [PATHS, COMMANDS].contains(&&*path);
-        if !is_licence && !is_note && (!is_wanted || path.starts_with("info/")) {
-            return Ok(());
-        }
+    pub fn add(&mut self, path: RelPath, kind: Kind) -> Result<()> {
         if self.entries.contains_key(&path) {
             return Err(Error::new(format!("it holds {path} twice")));
         }
-        let target = text(&entry.link_name_bytes().unwrap_or_default())?.to_owned();
-        let kind = match entry_type {
-            EntryType::Regular => self.write_file(&mut entry)?,
-            EntryType::Symlink => Kind::Link(target),
-            EntryType::Link => self.entries.get(&target.parse::<RelPath>()?).cloned().ok_or_else(|| {
-                Error::new(format!("{path} is a hard link to {target}, which was not unpacked"))
-            })?,
-            other => return Err(Error::new(format!("{path} is not a file or a link, but {other:?}"))),
-        };
-        self.has_licence |= is_licence;
+        self.has_licence |= is_licence(&path);
         self.awaited.remove(&*path);
         self.entries.insert(path, kind);
         Ok(())
     }
 
-    fn write_file(&mut self, entry: &mut tar::Entry<impl Read>) -> Result<Kind> {
-        let (blob, size) = (self.entries.len(), entry.size());
-        let executable = entry.header().mode()? & 0o100 != 0;
+    pub fn finish(mut self) -> Result<Inventory> {
+        if self.relocate {
+            self.note_placeholders()?;
+        }
+        let commands = self.note::<Commands>(COMMANDS_NOTE)?.unwrap_or_default();
+        let contents = Contents {
+            entries: self.entries.into_iter().map(|(path, kind)| Entry { path, kind }).collect(),
+            python_commands: commands.noarch.entry_points,
+        };
+        contents.write(self.dir)
+    }
+
+    pub(super) fn read_tar(&mut self, bytes: impl Read, stream: Stream) -> Result<()> {
+        let meter = Meter::new();
+        for entry in tar::Archive::new(meter.on(bytes)).entries()? {
+            if stream == Stream::Payload && self.awaited.is_empty() && self.has_licence {
+                break;
+            }
+            let entry = entry?;
+            self.budget.admit_entry(entry.size().saturating_add(meter.allow_entry(entry.size())))?;
+            self.read_entry(entry, stream)?;
+        }
+        Ok(())
+    }
+
+    fn read_entry(&mut self, entry: tar::Entry<impl Read>, stream: Stream) -> Result<()> {
+        let entry_type = entry.header().entry_type();
+        if matches!(entry_type, EntryType::Directory | EntryType::XGlobalHeader) {
+            return Ok(());
+        }
+        let name = |text: &str| -> Result<RelPath> {
+            let path: RelPath = text.parse()?;
+            if stream == Stream::Vendor { plain_name(&path).parse() } else { Ok(path) }
+        };
+        let path = name(text(&entry.path_bytes())?)?;
+        if !(self.is_wanted)(&path) {
+            return Ok(());
+        }
+        let target = text(&entry.link_name_bytes().unwrap_or_default())?.to_owned();
+        match entry_type {
+            EntryType::Regular => {
+                let (size, executable) = (entry.size(), entry.header().mode()? & 0o100 != 0);
+                self.add_file(path, entry, size, executable)
+            }
+            EntryType::Symlink => self.add(path, Kind::Link(target)),
+            EntryType::Link => {
+                let kind = self.entries.get(&name(&target)?).cloned().ok_or_else(|| {
+                    Error::new(format!("{path} is a hard link to {target}, which was not unpacked"))
+                })?;
+                // A copy of the toolchain has the file twice.
+                if let Kind::File { stamp, .. } = &kind {
+                    self.budget.admit_bytes(stamp.size)?;
+                }
+                self.add(path, kind)
+            }
+            other => Err(Error::new(format!("{path} is not a file or a link, but {other:?}"))),
+        }
+    }
+
+    fn write_file(&mut self, mut bytes: impl Read, size: u64, executable: bool) -> Result<Kind> {
+        let blob = self.entries.len();
         let mut file = fs::OpenOptions::new()
             .write(true)
             .create_new(true)
             .mode(if executable { 0o555 } else { 0o444 })
             .open(Contents::blob(self.dir, blob))?;
-        let mut left = size;
-        while left > 0 {
-            let chunk = &mut self.buffer[..left.min(CHUNK as u64) as usize];
-            entry.read_exact(chunk)?;
+        let mut stamper = Stamper::default();
+        while stamper.size() < size {
+            let chunk = &mut self.buffer[..(size - stamper.size()).min(CHUNK as u64) as usize];
+            bytes.read_exact(chunk)?;
+            stamper.note(chunk);
             file.write_all(chunk)?;
-            left -= chunk.len() as u64;
         }
-        Ok(Kind::File { blob, size, executable, placeholder: None })
+        Ok(Kind::File { blob, stamp: stamper.stamp(executable), placeholder: None })
     }
 
     /// One of the package's notes on itself. They are kept, so that bundles carry them too.
     fn note<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        let Some(Kind::File { blob, .. }) = self.entries.get(path) else { return Ok(None) };
-        let file = fs::File::open(Contents::blob(self.dir, *blob))?;
-        Ok(Some(serde_json::from_reader(BufReader::new(file)).map_err(io::Error::from)?))
+        let Some(Kind::File { blob, stamp, .. }) = self.entries.get(path) else { return Ok(None) };
+        if stamp.size > LARGEST_NOTE {
+            return Err(Error::new(format!("its {path} is over {}", HumanBytes(LARGEST_NOTE))));
+        }
+        let file = BufReader::new(fs::File::open(Contents::blob(self.dir, *blob))?);
+        serde_json::from_reader(file)
+            .map_err(|error| Error::new(format!("its {path} is damaged")).because(error))
     }
 
     fn note_placeholders(&mut self) -> Result<()> {
-        let listed: PathsJson = self.note(PATHS)?.ok_or_else(|| Error::new(format!("it has no {PATHS}")))?;
+        let listed: PathsJson =
+            self.note(PATHS_NOTE)?.ok_or_else(|| Error::new(format!("it has no {PATHS_NOTE}")))?;
         for file in listed.paths {
             let kind = file.relative_path.to_str().and_then(|path| self.entries.get_mut(path));
             if let (Some(Kind::File { placeholder, .. }), Some(noted)) = (kind, file.prefix_placeholder) {
@@ -145,11 +184,9 @@ impl<'a> Extractor<'a> {
     }
 }
 
-fn glob_set(patterns: &[String]) -> Result<GlobSet> {
-    let globs: Result<Vec<_>, _> = patterns.iter().map(|pattern| Glob::new(pattern)).collect();
-    globs.and_then(GlobSet::new).map_err(|error| Error::foreign(&error))
-}
-
 fn text(bytes: &[u8]) -> io::Result<&str> {
+    if bytes.len() > LONGEST_PATH {
+        return Err(io::Error::other(format!("a name in the archive is over {LONGEST_PATH} bytes")));
+    }
     str::from_utf8(bytes).map_err(|_| io::Error::other("a name in the archive is not UTF-8"))
 }

@@ -5,69 +5,68 @@
 
 mod contents;
 mod extractor;
+mod keep;
+mod limits;
+mod vendor;
 mod window;
 
 use std::io::{BufReader, Read, Seek};
-use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use zip::read::ZipFile;
 
 use crate::error::{Error, Result};
+use crate::files::CHUNK;
+use crate::inventory::Inventory;
 
 pub use contents::{Contents, Entry, Kind, Placeholder};
-use extractor::{Extent, Extractor};
+pub use extractor::Extractor;
+use extractor::Stream;
+pub use keep::{Keep, glob_set};
+pub use vendor::{ALIASES, Format, plain_name};
 
-/// Large enough to make system calls rare, small enough to stay in a core's cache.
-const CHUNK: usize = 128 << 10;
-
-/// Which files to unpack, as glob patterns. Licence texts are always unpacked.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Keep {
-    pub include: Vec<String>,
-    pub exclude: Vec<String>,
-    /// Whether to read the package's notes on what depends on the install location.
-    pub relocate: bool,
-}
-
-/// Unpacks a `.conda` or `.tar.bz2` package as it arrives.
-pub fn unpack(name: &str, stream: impl Read, keep: &Keep, dir: &Path) -> Result<()> {
-    let mut stream = BufReader::with_capacity(CHUNK, stream);
-    let mut extractor = Extractor::new(keep, dir)?;
-    if name.ends_with(".tar.bz2") {
-        extractor.read_tar(bzip2::bufread::MultiBzDecoder::new(stream), Extent::Whole)?;
-    } else {
-        while let Some(member) = zip::read::read_zipfile_from_stream(&mut stream)? {
-            read_member(member, &mut extractor)?;
+impl Extractor<'_> {
+    /// Unpacks a `.conda` or `.tar.bz2` package as it arrives.
+    pub fn unpack_package(mut self, name: &str, stream: impl Read) -> Result<Inventory> {
+        let mut stream = BufReader::with_capacity(CHUNK, stream);
+        if name.ends_with(".tar.bz2") {
+            self.read_tar(Format::Bzip2.decode(stream)?, Stream::Package)?;
+        } else {
+            while let Some(member) = zip::read::read_zipfile_from_stream(&mut stream)? {
+                self.read_member(member)?;
+            }
         }
+        self.finish()
     }
-    extractor.finish()
-}
 
-/// Unpacks a whole `.conda` file. Some give their members' sizes only at the end, and so cannot
-/// be read as a stream.
-pub fn unpack_seeking(file: impl Read + Seek, keep: &Keep, dir: &Path) -> Result<()> {
-    let mut zip = zip::ZipArchive::new(file)?;
-    let mut extractor = Extractor::new(keep, dir)?;
-    for index in 0..zip.len() {
-        read_member(zip.by_index(index)?, &mut extractor)?;
+    /// Unpacks a whole `.conda` file. Some give their members' sizes only at the end, and so cannot
+    /// be read as a stream.
+    pub fn unpack_seeking(mut self, file: impl Read + Seek) -> Result<Inventory> {
+        let mut zip = zip::ZipArchive::new(file)?;
+        for index in 0..zip.len() {
+            self.read_member(zip.by_index(index)?)?;
+        }
+        self.finish()
     }
-    extractor.finish()
-}
 
-/// Unpacks one layer of a bundle.
-pub fn unpack_layer(stream: impl Read, keep: &Keep, dir: &Path) -> Result<()> {
-    let mut extractor = Extractor::new(keep, dir)?;
-    extractor.read_tar(window::Decoder::new(stream)?, Extent::Whole)?;
-    extractor.finish()
-}
-
-fn read_member(member: ZipFile<impl Read>, extractor: &mut Extractor) -> Result<()> {
-    if !member.name_raw().ends_with(b".tar.zst") {
-        return Ok(());
+    pub fn unpack_vendors(mut self, name: &str, stream: impl Read) -> Result<Inventory> {
+        let format = Format::of(name).ok_or_else(|| Error::new(format!("{name} is not a tar archive")))?;
+        self.read_tar(format.decode(BufReader::with_capacity(CHUNK, stream))?, Stream::Vendor)?;
+        self.finish()
     }
-    let extent = if member.name_raw().starts_with(b"pkg-") { Extent::Wanted } else { Extent::Whole };
-    extractor.read_tar(window::Decoder::new(member)?, extent)
+
+    /// Unpacks one layer of a bundle.
+    pub fn unpack_layer(mut self, stream: impl Read) -> Result<Inventory> {
+        self.read_tar(window::Decoder::new(stream, window::PACKAGE_LOG)?, Stream::Package)?;
+        self.finish()
+    }
+
+    fn read_member(&mut self, member: ZipFile<impl Read>) -> Result<()> {
+        if !member.name_raw().ends_with(b".tar.zst") {
+            return Ok(());
+        }
+        let stream = if member.name_raw().starts_with(b"pkg-") { Stream::Payload } else { Stream::Package };
+        self.read_tar(window::Decoder::new(member, window::PACKAGE_LOG)?, stream)
+    }
 }
 
 impl From<zip::result::ZipError> for Error {

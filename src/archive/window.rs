@@ -9,11 +9,15 @@ use std::sync::{Condvar, LazyLock, Mutex};
 
 use zstd::zstd_safe::{FrameHeaderStatus, get_frame_header};
 
-use super::CHUNK;
+use crate::files::CHUNK;
 use crate::parallel;
 
+/// The largest windows that are accepted, as powers of two.
+pub const PACKAGE_LOG: u32 = 27;
+pub const LLVM_RELEASE_LOG: u32 = 30;
+
 const LONGEST_FRAME_HEADER: u64 = 18;
-/// LLVM's window.
+/// The window of LLVM's conda packages.
 const LEAST_BUDGET: u64 = 128 << 20;
 /// Most archives' window. Until a decoder of LLVM's fills the last of its own, one of these fits beside it.
 const USUAL_WINDOW: u64 = 8 << 20;
@@ -30,15 +34,17 @@ pub struct Decoder<R> {
 }
 
 impl<R: Read> Decoder<R> {
-    pub fn new(mut frame: R) -> io::Result<Self> {
+    pub fn new(mut frame: R, largest_log: u32) -> io::Result<Self> {
         let mut head = Vec::new();
         frame.by_ref().take(LONGEST_FRAME_HEADER).read_to_end(&mut head)?;
         let Ok(FrameHeaderStatus::Complete(header)) = get_frame_header(&head) else {
-            return Err(io::Error::other("a member of the archive is not zstd data"));
+            return Err(io::Error::other("the archive holds something other than zstd data"));
         };
         let reservation = Reservation::wait_for(header.windowSize);
         let frame = BufReader::with_capacity(CHUNK, Cursor::new(head).chain(frame));
-        Ok(Self { inner: zstd::Decoder::with_buffer(frame)?, reservation, decoded: 0 })
+        let mut inner = zstd::Decoder::with_buffer(frame)?;
+        inner.window_log_max(largest_log)?;
+        Ok(Self { inner, reservation, decoded: 0 })
     }
 }
 

@@ -87,9 +87,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             ));
         }
     }
-    let last = refusals.pop();
-    refusals.iter().for_each(report::error);
-    last.map_or(Ok(()), Err)
+    report::all_but_last(refusals)
 }
 
 impl fmt::Display for Answer {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
 use crate::lock::Lock;
 use crate::manifest::{self, Manifest, Request};
-use crate::net::Network;
+use crate::net::{Config, Network};
 use crate::platform::Platform;
 use crate::project::{self, LockPolicy, Project};
 use crate::store::Store;
@@ -60,8 +60,12 @@ impl Context {
         options.manifest = options.manifest.or(variable("CUCLANG_MANIFEST").map(PathBuf::from));
         options.toolchain =
             options.toolchain.or(variable("CUCLANG_TOOLCHAIN").map(|name| name.to_string_lossy().into()));
-        let mut network =
-            Network::new(mirror.as_ref().map(|text| text.to_string_lossy()).as_deref(), options.offline)?;
+        let config = Config::read(variable("CUCLANG_CONFIG").map(PathBuf::from))?;
+        let mut network = Network::new(
+            config,
+            mirror.as_ref().map(|text| text.to_string_lossy()).as_deref(),
+            options.offline,
+        )?;
         network.plain_http = options.plain_http;
         network.local_archives = mem::take(&mut options.archive);
         Ok(Self { options, store: Store::at(&home)?, network })
@@ -92,8 +96,8 @@ impl Context {
     }
 
     pub fn lock(&self, project: &Project) -> Result<Lock> {
-        project
-            .lock(self.fetcher(), if self.options.locked { LockPolicy::Locked } else { LockPolicy::Refresh })
+        let policy = if self.options.locked { LockPolicy::Locked } else { LockPolicy::Refresh };
+        project.lock(self.fetcher(), policy).inspect(|lock| project.register(self.fetcher(), lock))
     }
 
     pub fn installer<'a>(&'a self, request: &'a Request, lock: &'a Lock) -> Result<Installer<'a>> {
@@ -142,8 +146,11 @@ impl Context {
 
     /// The project's toolchain, locked and installed first if need be.
     pub fn toolchain(&self) -> Result<Toolchain> {
-        let project = self.project()?;
-        let request = self.request(&project)?;
-        self.installer(request, &self.lock(&project)?)?.in_store()
+        self.toolchain_of(&self.project()?)
+    }
+
+    pub fn toolchain_of(&self, project: &Project) -> Result<Toolchain> {
+        let request = self.request(project)?;
+        self.installer(request, &self.lock(project)?)?.in_store()
     }
 }

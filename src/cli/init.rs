@@ -8,7 +8,7 @@ use crate::arch::Arch;
 use crate::compat::Combination;
 use crate::error::{Error, Result};
 use crate::gpu::Gpus;
-use crate::manifest::{self, Request};
+use crate::manifest::{self, Origin, Request};
 use crate::report;
 use crate::version::Version;
 
@@ -25,7 +25,7 @@ pub struct Choice {
     #[arg(long, value_name = "V")]
     llvm: Option<Version>,
     /// The CUDA version, such as 12.9
-    #[arg(long, value_name = "V", value_parser = |text: &str| manifest::cuda_version(text).map_err(with_advice))]
+    #[arg(long, value_name = "V", value_parser = |text: &str| manifest::cuda_version(text, &Origin::Channel).map_err(with_advice))]
     cuda: Option<Version>,
     /// A GPU architecture, such as sm_90; may be repeated
     #[arg(long = "arch", value_name = "A", value_parser = |text: &str| Arch::parse_list(text).map_err(with_advice))]

@@ -58,7 +58,7 @@ fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
         if digest.is_some_and(|digest| digest != root.digest) {
             return Err(Error::new(format!("its digest is {}, not the one given", root.digest)));
         }
-        return bundle::unpack(&archive, root, &context.store, plan);
+        return bundle::unpack(&archive, root, context.fetcher(), plan);
     }
     // The lock cannot vouch for pruned files, so the digest must.
     let pinned = reference(&source.to_string_lossy())
@@ -69,5 +69,5 @@ fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
                 .hint("give a path, or the NAME@sha256:... that `cuclang bundle --push` prints")
         })?;
     let repository = Repository::new(context.fetcher().network, &pinned, Access::Pull);
-    bundle::unpack(&repository, repository.resolve()?, &context.store, plan)
+    bundle::unpack(&repository, repository.resolve()?, context.fetcher(), plan)
 }

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use indicatif::DecimalBytes;
+
 use super::Context;
 use crate::error::Result;
+use crate::{mirror, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,5 +19,11 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let chosen = context.options.toolchain.as_deref().map(|name| project.select(Some(name))).transpose()?;
     let mut lock = context.lock(&project)?;
     lock.toolchains.retain(|locked| chosen.is_none_or(|request| request.name() == locked.name));
-    context.fetcher().mirror(lock.archives(), &args.dir)
+    let (count, size) = (lock.archives().len(), lock.archives().iter().map(|archive| archive.size).sum());
+    mirror::write(context.fetcher(), lock, &args.dir)?;
+    report::status(
+        "Mirrored",
+        format_args!("{count} archives, {}, in {}", DecimalBytes(size), args.dir.display()),
+    );
+    Ok(())
 }

@@ -19,6 +19,7 @@ mod nix_cache;
 mod prefix;
 mod run;
 mod smoke;
+mod store;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -36,6 +37,7 @@ const ENVIRONMENT_HELP: &str = "\
 Environment:
   CUCLANG_HOME       Where the store and caches live [default: ~/.local/share/cuclang]
   CUCLANG_MIRROR     An http://, https:// or file:// address to fetch archives from
+  CUCLANG_CONFIG     Your mirrors, proxy and tokens [default: ~/.config/cuclang/config.toml]
   CUCLANG_MANIFEST   The default of --manifest
   CUCLANG_TOOLCHAIN  The default of --toolchain";
 
@@ -85,6 +87,8 @@ enum Command {
     Matrix(matrix::Args),
     /// Write the toolchain as a Nix binary cache
     NixCache(nix_cache::Args),
+    /// List, verify or clean up the store
+    Store(store::Args),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
     /// Write the manual pages into a folder
@@ -118,6 +122,7 @@ fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
         Command::Bundle(destination) => bundle::run(context, &destination)?,
         Command::Matrix(args) => matrix::run(context, &args)?,
         Command::NixCache(args) => nix_cache::run(context, &args)?,
+        Command::Store(args) => store::run(context, &args)?,
         Command::Completions { shell } => manual::completions(shell)?,
         Command::Man { dir } => manual::pages(&dir)?,
     }

@@ -49,6 +49,7 @@ pub fn run(context: &Context, Args { isolation, command }: &Args) -> Result<Exit
         return sandboxed(context, isolation, command);
     }
     let environment = Environment::of(&context.toolchain()?)?;
+    context.store.pass_leases_on()?;
     Ok(exec(Command::new(&command[0]).args(&command[1..]).envs(environment.0)))
 }
 
@@ -56,9 +57,11 @@ pub fn shell(context: &Context, isolation: &Isolation) -> Result<ExitCode> {
     if isolation.sandbox {
         return sandboxed(context, isolation, &["bash".into()]);
     }
-    let (project, environment) = (context.project()?, Environment::of(&context.toolchain()?)?);
+    let project = context.project()?;
+    let environment = Environment::of(&context.toolchain_of(&project)?)?;
     let mut shell =
         shell::command(&context.store, &project.manifest_path, &context.request(&project)?.name())?;
+    context.store.pass_leases_on()?;
     Ok(exec(shell.envs(environment.0)))
 }
 

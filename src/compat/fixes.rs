@@ -179,7 +179,7 @@ pub const FIXES: &[Fix] = &[
         name: "barrier-asm",
         reason: "asm statements in <cuda/barrier> lack a comma or an escape, which only nvcc forgives",
         probe: "barrier_header",
-        when: When { cuda: (12, 0)..=(12, 5), ..ALWAYS },
+        when: When { cuda: (11, 8)..=(12, 5), ..ALWAYS },
         actions: &[
             Action::Patch {
                 paths: BARRIER,
@@ -193,7 +193,7 @@ pub const FIXES: &[Fix] = &[
         name: "complex-header",
         reason: "<cuda/std/complex> has parts that were never compiled by anything but nvcc",
         probe: "cccl_complex",
-        when: When { cuda: (12, 0)..=(12, 5), ..ALWAYS },
+        when: When { cuda: (11, 8)..=(12, 5), ..ALWAYS },
         actions: &[
             Action::Patch {
                 paths: &["include/cuda/std/detail/libcxx/include/__config"],
@@ -216,9 +216,9 @@ pub const FIXES: &[Fix] = &[
     },
     Fix {
         name: "asm-percent",
-        reason: "asm statements in CUDA 12.0 leave % unescaped, which only nvcc forgives",
+        reason: "asm statements up to CUDA 12.0 leave % unescaped, which only nvcc forgives",
         probe: "empty_unit",
-        when: When { cuda: (12, 0)..=(12, 0), ..ALWAYS },
+        when: When { cuda: (11, 8)..=(12, 0), ..ALWAYS },
         actions: &[
             Action::Patch { paths: DEVICE_FUNCTIONS, old: "%p", new: "%%p" },
             Action::Patch { paths: DEVICE_FUNCTIONS, old: "%rs", new: "%%rs" },

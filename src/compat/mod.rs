@@ -13,20 +13,22 @@ use serde::Serialize;
 
 use crate::arch::Arch;
 use crate::error::{Error, Result};
-use crate::manifest::Request;
+use crate::manifest::{Origin, Request};
 use crate::version::{Series, Version};
 
 pub use fixes::{Action, FIXES, Fix};
 pub use runtime::Needs;
 pub use tables::ptx_feature;
 use tables::{
-    ARCHITECTURES, CLANGS, CUDAS, NEWEST_CLANG, NEWEST_CUDA, NEWEST_LIBSTDCXX, OLDEST_GLIBC, ONWARDS,
+    ARCHITECTURES, CLANGS, CUDAS, NEWEST_CLANG, NEWEST_CUDA, NEWEST_LIBSTDCXX, OLDEST_GLIBC,
+    OLDEST_PACKAGED_CUDA, ONWARDS,
 };
 
 #[derive(Clone, Debug)]
 pub struct Combination {
     pub llvm: u32,
     pub cuda: Series,
+    pub cuda_is_packaged: bool,
     pub archs: BTreeSet<Arch>,
     /// A major version; by default, the best for this clang.
     pub libstdcxx: Option<u32>,
@@ -53,10 +55,12 @@ pub struct Verdict {
 impl Combination {
     pub fn of(request: &Request) -> Self {
         // A bare "13" means the newest 13.x that is known to work.
-        let newest = CUDAS.iter().rfind(|cuda| cuda.tested && request.cuda.admits(&cuda.series.into()));
+        let admitted = CUDAS.iter().filter(|cuda| request.cuda.admits(&cuda.series.into()));
+        let newest = admitted.max_by_key(|cuda| cuda.tested);
         Self {
             llvm: request.llvm.major(),
             cuda: newest.map_or(request.cuda.series(), |cuda| cuda.series),
+            cuda_is_packaged: request.cuda_origin == Origin::Channel,
             archs: request.archs.clone(),
             libstdcxx: request.libstdcxx.as_ref().map(Version::major),
             glibc: request.glibc.series(),
@@ -105,6 +109,8 @@ impl Combination {
             Some(format!("the oldest supported LLVM is {}", CLANGS[0].major))
         } else if self.cuda < CUDAS[0].series {
             Some(format!("the oldest supported CUDA is {}", Version::from(CUDAS[0].series)))
+        } else if self.cuda < OLDEST_PACKAGED_CUDA && self.cuda_is_packaged {
+            Some(format!("conda-forge has no CUDA {cuda}; it needs source = \"upstream\" under [cuda]"))
         } else if self.cuda < NEWEST_CUDA.series && tables::cuda(self.cuda).is_none() {
             Some(format!("NVIDIA never released a CUDA {cuda}"))
         } else {
@@ -195,7 +201,7 @@ mod tests {
             driver in prop::option::of(470..620u32),
         ) {
             let archs = archs.into_iter().map(Arch::forward).collect();
-            let asked = Combination { llvm, cuda, archs, libstdcxx, glibc: (2, glibc), driver: driver.map(Version::from) };
+            let asked = Combination { llvm, cuda, cuda_is_packaged: true, archs, libstdcxx, glibc: (2, glibc), driver: driver.map(Version::from) };
             let nearest = nearest::to(&asked);
             prop_assert!(nearest.check().is_ok_and(|verdict| verdict.untested.is_empty()));
             if asked.check().is_ok_and(|verdict| verdict.untested.is_empty()) {

@@ -26,6 +26,8 @@ pub const CLANGS: &[Clang] = &[
 
 /// Beyond this, a libstdc++ is untested rather than known to fail.
 pub const NEWEST_LIBSTDCXX: u32 = 16;
+/// The channel has an older CUDA's compiler tools in no package.
+pub const OLDEST_PACKAGED_CUDA: Series = (12, 0);
 pub const OLDEST_GLIBC: Series = (2, 17);
 
 pub struct Cuda {
@@ -39,6 +41,7 @@ pub struct Cuda {
 
 #[rustfmt::skip]
 pub const CUDAS: &[Cuda] = &[
+    Cuda { series: (11, 8), ptx: "7.8", driver: "520.61.05", tested: false },
     Cuda { series: (12, 0), ptx: "8.0", driver: "525.60.13", tested: false },
     Cuda { series: (12, 1), ptx: "8.1", driver: "530.30.02", tested: false },
     Cuda { series: (12, 2), ptx: "8.2", driver: "535.54.03", tested: false },
@@ -54,7 +57,7 @@ pub const CUDAS: &[Cuda] = &[
 ];
 
 /// The oldest driver that runs machine code of each major release of CUDA.
-pub const DRIVER_FLOORS: &[(u32, u32)] = &[(12, 525), (13, 580)];
+pub const DRIVER_FLOORS: &[(u32, u32)] = &[(11, 450), (12, 525), (13, 580)];
 
 pub struct Architectures {
     pub names: &'static [&'static str],
@@ -67,8 +70,9 @@ pub const ONWARDS: Series = (u32::MAX, 0);
 #[rustfmt::skip]
 pub const ARCHITECTURES: &[Architectures] = &[
     Architectures { names: &["35", "37"], first_clang: 18, cuda: (11, 0)..=(11, 8) },
-    Architectures { names: &["50", "52", "53", "60", "61", "62", "70", "72"], first_clang: 18, cuda: (12, 0)..=(12, 9) },
-    Architectures { names: &["75", "80", "86", "87", "89", "90", "90a"], first_clang: 18, cuda: (12, 0)..=ONWARDS },
+    Architectures { names: &["50", "52", "53", "60", "61", "62", "70", "72"], first_clang: 18, cuda: (11, 8)..=(12, 9) },
+    Architectures { names: &["75", "80", "86", "87", "89", "90"], first_clang: 18, cuda: (11, 8)..=ONWARDS },
+    Architectures { names: &["90a"], first_clang: 18, cuda: (12, 0)..=ONWARDS },
     Architectures { names: &["100", "100a", "120", "120a"], first_clang: 20, cuda: (12, 8)..=ONWARDS },
     Architectures { names: &["101", "101a"], first_clang: 20, cuda: (12, 8)..=(12, 9) },
     Architectures { names: &["103", "103a", "121", "121a"], first_clang: 22, cuda: (12, 9)..=ONWARDS },

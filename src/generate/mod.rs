@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::manifest::Request;
-use crate::net::default_address;
+use crate::net::{channels_address, own_address};
+use crate::source::Source;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Glue {
@@ -75,7 +76,9 @@ impl Glue {
             ("@IMAGE@", self.quote(subject.image)?),
             ("@TOOLCHAIN@", self.quote(&subject.requests[0].name())?),
             ("@TOOLCHAINS@", names(subject.requests).to_string()),
-            ("@CHANNELS@", self.quote(default_address().as_str().trim_end_matches('/'))?),
+            ("@CHANNELS@", self.quote(channels_address().as_str().trim_end_matches('/'))?),
+            ("@NVIDIA@", self.quote(own_address(&Source::Nvidia).as_str())?),
+            ("@LLVM@", self.quote(own_address(&Source::Llvm).as_str())?),
         ];
         Ok(files.iter().map(|(name, template)| (dir.join(name), fill(template, &values))).collect())
     }

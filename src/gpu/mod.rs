@@ -9,11 +9,8 @@ use serde::Serialize;
 
 use crate::arch::Arch;
 use crate::error::Error;
+use crate::launcher::DRIVER_FOLDERS;
 use crate::version::Version;
-
-/// Where platforms put the driver without always telling the loader.
-const DRIVER_FOLDERS: [(&str, &str); 3] =
-    [("/usr/lib/wsl/lib", "WSL2"), ("/run/opengl-driver/lib", "NixOS"), ("/usr/local/nvidia/lib64", "GKE")];
 
 const CUDA_ERROR_STUB_LIBRARY: i32 = 34;
 const CUDA_ERROR_NO_DEVICE: i32 = 100;

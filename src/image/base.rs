@@ -29,6 +29,8 @@ pub struct Base {
 struct Cached<'a> {
     store: &'a Store,
     repository: Repository<'a>,
+    /// The store keeps a blob while some lock pins this base.
+    base_key: String,
 }
 
 impl Base {
@@ -36,7 +38,7 @@ impl Base {
         let reference = reference(&locked.image)?;
         let repository = Repository::new(fetcher.network, &reference, Access::Pull);
         let root = Descriptor::new(&locked.media_type, locked.digest.0, locked.size);
-        Cached { store: fetcher.store, repository }
+        Cached { store: fetcher.store, repository, base_key: locked.key() }
             .base(root, platform)
             .map_err(|error| error.context(format!("could not pull the base image {}", locked.image)))
     }
@@ -75,7 +77,8 @@ impl Cached<'_> {
                 fs::OpenOptions::new().write(true).create_new(true).mode(0o444).open(dir.join("blob"))?;
             self.repository.verified(blob, |bytes| Ok(io::copy(bytes, &mut file).map(drop)?))
         };
-        Ok(self.store.ensure(Shelf::Pulled, &blob.digest.0.to_string(), "the base image", pull)?.join("blob"))
+        let key = format!("{}-{}", self.base_key, blob.digest.0);
+        Ok(self.store.ensure(Shelf::Pulled, &key, "the base image", pull)?.join("blob"))
     }
 }
 

@@ -45,9 +45,9 @@ impl Builder<'_> {
         let Installer { fetcher, plan, .. } = installer;
         let platform = plan.locked.platform;
         let base = self.lock.base.as_ref().map(|base| Base::pull(*fetcher, base, platform)).transpose()?;
-        let system =
-            base.is_none().then(|| Tree::system(*fetcher, self.lock.system(platform))).transpose()?;
-        let mut toolchain = contained::toolchain(installer)?;
+        let system = base.is_none().then(|| self.lock.system(platform));
+        let mut toolchain = contained::toolchain(installer, system)?;
+        let system = system.map(|system| Tree::system(*fetcher, system)).transpose()?;
         toolchain.add_own(SBOM, Content::text(self.sbom(&[installer])))?;
 
         let mut layers = BTreeMap::new();

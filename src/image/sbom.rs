@@ -38,12 +38,16 @@ pub fn document(name: &str, archives: &BTreeSet<&Archive>, base: Option<&Base>, 
 
 fn package(archive: &Archive) -> Value {
     let stated = archive.license.as_deref().unwrap_or(UNKNOWN);
-    let purl = format!("pkg:conda/{}@{}?channel={}", archive.name, archive.version, archive.source.name());
+    let Archive { name, version, source, sha256, .. } = archive;
+    let purl = match source.is_conda() {
+        true => format!("pkg:conda/{name}@{version}?channel={source}"),
+        false => format!("pkg:generic/{name}@{version}?checksum=sha256:{sha256}"),
+    };
     json!({
-        "name": archive.name,
-        "versionInfo": archive.version,
+        "name": name,
+        "versionInfo": version,
         "packageFileName": archive.file,
-        "checksums": [{"algorithm": "SHA256", "checksumValue": archive.sha256}],
+        "checksums": [{"algorithm": "SHA256", "checksumValue": sha256}],
         "licenseDeclared": if spdx::Expression::parse(stated).is_ok() { stated } else { UNKNOWN },
         "licenseComments": format!("The package states: {stated}"),
         "externalRefs": [{"referenceCategory": "PACKAGE-MANAGER", "referenceType": "purl", "referenceLocator": purl}],

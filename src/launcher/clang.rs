@@ -105,7 +105,7 @@ fn compile_flags(line: &CommandLine, settings: &Settings) -> io::Result<Vec<OsSt
             Offload::NewOnRequest => flags.push("--offload-new-driver".into()),
             Offload::OldOnly => {
                 return Err(io::Error::other(
-                    "-fgpu-rdc needs clang-linker-wrapper, and the channel had no clang-tools for this LLVM; \
+                    "-fgpu-rdc needs clang-linker-wrapper, which this LLVM lacks; \
                      use `nvcc -rdc=true`, or choose another llvm.version",
                 ));
             }

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub use child::exit_code;
-pub use loader::{LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
+pub use loader::{DRIVER_FOLDERS, HOST_LIBRARIES, LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
 pub use nvcc::translate;
 pub use settings::{Offload, Settings};
 pub use sm::Sm;
@@ -50,7 +50,7 @@ pub fn main() -> ExitCode {
 fn launch(called_as: &Path, name: &str, arguments: Vec<OsString>) -> io::Result<ExitCode> {
     let program = env::current_exe()?;
     let root = program.ancestors().nth(2).unwrap_or(Path::new("/"));
-    if !program.ends_with("clang") && loader::is_present(root) {
+    if loader::stands_in(&program) {
         return Err(loader::exec_beside(root, &program, called_as, arguments));
     }
     match name {

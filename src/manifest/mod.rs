@@ -1,6 +1,8 @@
 //! `cuclang.toml`: what the user asks for.
 
+mod axis;
 mod document;
+mod origin;
 mod parse;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,16 +13,21 @@ use itertools::Itertools;
 use crate::arch::Arch;
 use crate::catalog::Component;
 use crate::error::{Error, Result, suggest};
+use crate::files;
 use crate::platform::Platform;
+use crate::source::Source;
 use crate::version::{Series, Version};
 
-pub use parse::{cuda_version, variable_name};
+pub use axis::cuda_version;
+pub use origin::Origin;
+pub use parse::variable_name;
 
 pub const FILE_NAME: &str = "cuclang.toml";
 pub const DEFAULT_LLVM: u32 = 22;
 pub const DEFAULT_CUDA: Series = (12, 9);
 pub const DEFAULT_ARCH: Arch = Arch::forward(80);
 const DEFAULT_GLIBC: Series = (2, 28);
+const LARGEST: u64 = 256 << 10;
 
 #[derive(Debug, PartialEq)]
 pub struct Manifest {
@@ -54,13 +61,19 @@ pub struct SandboxSettings {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub llvm: Version,
+    pub llvm_origin: Origin,
     pub cuda: Version,
+    pub cuda_origin: Origin,
+    /// The release of NVIDIA's own cuDNN archives.
+    pub cudnn: Option<Version>,
     pub archs: BTreeSet<Arch>,
     pub tools: BTreeSet<&'static Component>,
     pub libraries: BTreeSet<&'static Component>,
     pub glibc: Version,
     pub libstdcxx: Option<Version>,
-    /// Further packages of the channel, each with its version constraint.
+    /// Searched in this order, before conda-forge.
+    pub channels: Vec<Source>,
+    /// Further packages of the channels, each with its version constraint.
     pub packages: BTreeMap<String, String>,
 }
 
@@ -71,7 +84,7 @@ impl Manifest {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let text = fs_err::read_to_string(path).map_err(|error| {
+        let text = files::read_text(path, LARGEST).map_err(|error| {
             Error::bad_request("could not read the manifest")
                 .because(error)
                 .hint("a manifest is a UTF-8 text file; `cuclang init` writes one")
@@ -106,6 +119,10 @@ impl Request {
         self.tools.iter().any(|tool| tool.name == name)
     }
 
+    pub fn has_library(&self, name: &str) -> bool {
+        self.libraries.iter().any(|library| library.name == name)
+    }
+
     /// A commented manifest with this request's versions and architectures.
     pub fn starter_manifest(&self) -> String {
         let archs = self.archs.iter().map(|arch| format!("\"{arch}\"")).join(", ");
@@ -117,12 +134,16 @@ impl Default for Request {
     fn default() -> Self {
         Self {
             llvm: DEFAULT_LLVM.into(),
+            llvm_origin: Origin::Channel,
             cuda: DEFAULT_CUDA.into(),
+            cuda_origin: Origin::Channel,
+            cudnn: None,
             archs: [DEFAULT_ARCH].into(),
             tools: BTreeSet::new(),
             libraries: BTreeSet::new(),
             glibc: DEFAULT_GLIBC.into(),
             libstdcxx: None,
+            channels: Vec::new(),
             packages: BTreeMap::new(),
         }
     }

@@ -3,52 +3,101 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 use rattler_conda_types::{MatchSpec, PackageName, ParseStrictness};
 
+use super::axis::{Axis, cuda_version};
 use super::document::{Document, Node};
-use super::{ImageSettings, Manifest, Request, SandboxSettings};
+use super::{ImageSettings, Manifest, Origin, Request, SandboxSettings};
 use crate::arch::Arch;
 use crate::catalog;
 use crate::descriptor::reference;
 use crate::error::{Error, Result};
+use crate::folder;
 use crate::platform::Platform;
+use crate::source::Source;
 use crate::version::Version;
+
+/// As many as a GitHub workflow may have.
+const MOST_TOOLCHAINS: usize = 256;
 
 pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
     let document = Document { path, text };
     let root = document.parse()?;
-    let [llvm, cuda, host, packages, matrix, image, sandbox] =
-        document.node(&root).fields(["llvm", "cuda", "host", "packages", "matrix", "image", "sandbox"])?;
-    let [llvm_version, tools] = llvm.fields(["version", "tools"])?;
-    let [cuda_release, archs, libraries] = cuda.fields(["version", "archs", "libraries"])?;
+    let [llvm, cuda, host, conda, packages, matrix, image, sandbox] = document
+        .node(&root)
+        .fields(["llvm", "cuda", "host", "conda", "packages", "matrix", "image", "sandbox"])?;
+    let [llvm_version, tools, llvm_origin @ ..] =
+        llvm.fields(["version", "tools", "source", "path", "url", "sha256"])?;
+    let [cuda_release, archs, libraries, cudnn, cuda_origin @ ..] =
+        cuda.fields(["version", "archs", "libraries", "cudnn", "source", "path", "url", "sha256"])?;
     let [glibc, libstdcxx, platforms] = host.fields(["glibc", "libstdcxx", "platforms"])?;
+    let [channels] = conda.fields(["channels"])?;
     let [llvm_axis, cuda_axis] = matrix.fields(["llvm", "cuda"])?;
 
-    let defaults = Request::default();
+    let (defaults, absolute) = (Request::default(), std::path::absolute(path)?);
     let shared = Request {
+        llvm_origin: Origin::read(&absolute, llvm_origin)?,
+        cuda_origin: Origin::read(&absolute, cuda_origin)?,
+        cudnn: cudnn.scalar(str::parse)?,
         archs: or_default(archs, archs.list(Arch::parse_list)?.into_iter().flatten(), defaults.archs)?,
         tools: tools.list(catalog::tool)?.into_iter().collect(),
         libraries: libraries.list(catalog::library)?.into_iter().collect(),
         glibc: glibc.scalar(str::parse)?.unwrap_or(defaults.glibc),
         libstdcxx: libstdcxx.scalar(str::parse)?,
+        channels: channels.list(channel)?.into_iter().filter(|it| *it != Source::CondaForge).collect(),
         packages: package_constraints(packages)?,
         ..defaults
     };
-    let llvm = Axis::read("llvm", llvm, llvm_version, llvm_axis, str::parse)?;
-    let cuda = Axis::read("cuda", cuda, cuda_release, cuda_axis, cuda_version)?;
+    let refuse = |node: Node, reason: &str| Err(node.locate(Error::bad_request(reason)));
+    match (&shared.cuda_origin, &shared.cudnn) {
+        (Origin::Upstream { sha256: Some(_) }, _) => {
+            return refuse(cuda_origin[3], "NVIDIA's index gives each archive's `sha256`; remove this one");
+        }
+        (Origin::Upstream { .. }, _) | (_, None) => {}
+        _ => return refuse(cudnn, "`cudnn` names a release of NVIDIA's, so it needs source = \"upstream\""),
+    }
+    let llvm = Axis { name: "LLVM", table: llvm, origin: &shared.llvm_origin }.read(
+        [llvm_version, llvm_axis],
+        &str::parse,
+        folder::version::llvm,
+    )?;
+    let cuda = Axis { name: "CUDA", table: cuda, origin: &shared.cuda_origin }.read(
+        [cuda_release, cuda_axis],
+        &|text| cuda_version(text, &shared.cuda_origin),
+        folder::version::cuda,
+    )?;
+    if llvm.all.len() * cuda.all.len() > MOST_TOOLCHAINS {
+        return refuse(matrix, &format!("a matrix may have at most {MOST_TOOLCHAINS} entries"));
+    }
+    let wanted = or_default(platforms, platforms.list(str::parse)?, [Platform::Linux64].into())?;
+    if wanted.len() > 1 && (shared.llvm_origin.is_one_build() || shared.cuda_origin.is_one_build()) {
+        return refuse(
+            platforms,
+            "a `path` or `sha256` serves one platform; give each a manifest of its own",
+        );
+    }
     let request = |(llvm, cuda): (&Version, &Version)| Request {
         llvm: llvm.clone(),
         cuda: cuda.clone(),
         ..shared.clone()
     };
     Ok(Manifest {
-        requests: iproduct!(&llvm.versions, &cuda.versions).map(request).collect(),
+        requests: iproduct!(&llvm.all, &cuda.all).map(request).collect(),
         default: llvm.default().zip(cuda.default()).map(|pair| request(pair).name()),
-        platforms: or_default(platforms, platforms.list(str::parse)?, [Platform::Linux64].into())?,
+        platforms: wanted,
         image: image_settings(image)?,
         sandbox: sandbox_settings(sandbox)?,
     })
+}
+
+fn channel(name: &str) -> Result<Source> {
+    // An address in its place may hold a token.
+    let source: Source = name.parse().map_err(Error::unquoted)?;
+    if !source.is_conda() {
+        return Err(Error::bad_request(format!("`{name}` is the name of another source")));
+    }
+    Ok(source)
 }
 
 fn image_settings(table: Node) -> Result<ImageSettings> {
@@ -83,45 +132,6 @@ pub fn variable_name(name: &str) -> Result<String> {
             .hint("leave out the = and the value"));
     }
     Ok(name.to_owned())
-}
-
-pub fn cuda_version(text: &str) -> Result<Version> {
-    let version: Version = text.parse()?;
-    if version.precision() > 2 {
-        let series = Version::from(version.series());
-        return Err(Error::bad_request(format!("CUDA {version} names a patch release"))
-            .hint(format!("write \"{series}\": the lock then pins the exact build of every component")));
-    }
-    Ok(version)
-}
-
-/// The versions of LLVM or of CUDA: that of its own table, and those of the matrix.
-struct Axis {
-    stated: Option<Version>,
-    versions: BTreeSet<Version>,
-}
-
-impl Axis {
-    fn read(
-        name: &str,
-        table: Node,
-        version: Node,
-        matrix: Node,
-        parse: fn(&str) -> Result<Version>,
-    ) -> Result<Self> {
-        let stated = version.scalar(parse)?;
-        let versions: BTreeSet<_> = matrix.list(parse)?.into_iter().chain(stated.clone()).collect();
-        if versions.is_empty() {
-            let missing = Error::bad_request(format!("the manifest gives no {name} version"))
-                .hint(format!("add `version = \"...\"` under [{name}]"));
-            return Err(table.locate(missing));
-        }
-        Ok(Self { stated, versions })
-    }
-
-    fn default(&self) -> Option<&Version> {
-        self.stated.as_ref().or(self.versions.iter().exactly_one().ok())
-    }
 }
 
 /// A list that may be left out, but not left empty.

@@ -1,22 +1,19 @@
 //! One archive as a stream of bytes that outlives broken connections and killed runs.
 
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use fs_err as fs;
 use indicatif::ProgressBar;
-use reqwest::StatusCode;
-use reqwest::blocking::Response;
-use reqwest::header::{CONTENT_RANGE, RANGE};
 use sha2::{Digest as _, Sha256};
 use url::Url;
 
-use super::{Failure, Network, UNREACHABLE_HINT, header, is_passing, pause, with_retries};
+use super::request::{Answer, Body};
+use super::{Failure, Network, UNREACHABLE_HINT, with_retries, without_query};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
+use crate::files::CHUNK;
 use crate::report;
-
-const CHUNK: usize = 128 << 10;
 
 pub struct Expected<'a> {
     pub name: &'a str,
@@ -88,7 +85,7 @@ impl<'a> Download<'a> {
 
     fn mismatch(&mut self, cause: String) -> Error {
         self.corrupt = true;
-        Error::new(format!("{} is not the locked file", self.expected.url)).because(cause).hint(
+        Error::new(format!("{} is not the locked file", without_query(&self.expected.url))).because(cause).hint(
             "a mirror or proxy may be serving a bad copy; if the lock was edited, restore it or run `cuclang lock --update`",
         )
     }
@@ -132,73 +129,25 @@ impl<'a> Download<'a> {
 
     /// Opens the archive at the current position.
     fn connect(&mut self) -> Result<Box<dyn Read>, Failure> {
-        let Expected { name, url, size, .. } = self.expected;
-        let local = url.scheme() == "file";
-        if self.network.offline && !local {
-            let error = Error::new("it is not in the store, and --offline forbids downloading it");
-            return Err(Failure::Lasting(error.hint("run this command once without --offline")));
-        }
-        self.bar.get_or_insert_with(|| report::download(name, *size));
-        if local { self.open_file() } else { self.request() }
-    }
-
-    fn open_file(&mut self) -> Result<Box<dyn Read>, Failure> {
-        let open = || -> io::Result<_> {
-            let path = self.expected.url.to_file_path().map_err(|()| io::ErrorKind::InvalidFilename)?;
-            let mut file = fs::File::open(path)?;
-            file.seek(io::SeekFrom::Start(self.position))?;
-            Ok((file.metadata()?.len(), file))
-        };
-        let (size, file) =
-            open().map_err(|error| Failure::Lasting(Error::foreign(&error).hint(MISSING_HINT)))?;
-        self.check_size(size)?;
-        Ok(Box::new(file))
-    }
-
-    fn request(&mut self) -> Result<Box<dyn Read>, Failure> {
-        let client = self.network.archive_client()?;
-        let mut request = client.get(self.expected.url.clone());
-        if self.position > 0 {
-            request = request.header(RANGE, format!("bytes={}-", self.position));
-        }
-        let mut response = request.send().map_err(Failure::of_request)?;
-        let resumed = header(&response, CONTENT_RANGE)
-            .is_some_and(|range| range.starts_with(&format!("bytes {}-", self.position)));
-        let start = match response.status() {
-            StatusCode::OK => 0,
-            StatusCode::PARTIAL_CONTENT if resumed => self.position,
-            StatusCode::RANGE_NOT_SATISFIABLE => {
-                return Err(Failure::Lasting(self.mismatch("it is shorter than the locked size".into())));
+        let Expected { name, url, size: locked, .. } = self.expected;
+        let Body { mut bytes, start, size } = match self.network.open(url, self.position)? {
+            Answer::Found(body) => body,
+            Answer::Missing(error) => return Err(error.hint(MISSING_HINT).into()),
+            Answer::TooShort => {
+                return Err(self.mismatch("it is shorter than the locked size".into()).into());
             }
-            _ => return Err(self.refusal(&response)),
         };
-        if let Some(length) = response.content_length() {
-            self.check_size(start.saturating_add(length))?;
+        if let Some(size) = size.filter(|size| size != locked) {
+            let error = self.mismatch(format!("it has {size} bytes, but the lock has {locked}"));
+            // A proxy's log-in page says nothing against what has arrived so far.
+            self.corrupt = false;
+            return Err(error.into());
         }
+        self.bar.get_or_insert_with(|| report::download(name, *locked));
         // A server that ignores ranges sends again what has been read.
-        io::copy(&mut response.by_ref().take(self.position - start), &mut io::sink())
+        io::copy(&mut bytes.by_ref().take(self.position - start), &mut io::sink())
             .map_err(|error| Failure::passing(&error))?;
-        Ok(Box::new(response))
-    }
-
-    fn check_size(&mut self, size: u64) -> Result<(), Failure> {
-        let locked = self.expected.size;
-        if size == locked {
-            return Ok(());
-        }
-        Err(Failure::Lasting(self.mismatch(format!("it has {size} bytes, but the lock has {locked}"))))
-    }
-
-    fn refusal(&self, response: &Response) -> Failure {
-        let status = response.status();
-        let error = Error::new(format!("{} answered {status}", self.expected.url));
-        match status.as_u16() {
-            _ if is_passing(status) => Failure::Passing(error, pause(response)),
-            404 | 410 => Failure::Lasting(error.hint(MISSING_HINT)),
-            _ => {
-                Failure::Lasting(error.hint("check CUCLANG_MIRROR, its credentials, and any proxy settings"))
-            }
-        }
+        Ok(bytes)
     }
 }
 
@@ -217,4 +166,5 @@ impl Read for Download<'_> {
     }
 }
 
-const MISSING_HINT: &str = "fill a mirror with `cuclang mirror DIR`; if the channel has withdrawn the file, run `cuclang lock --update`";
+const MISSING_HINT: &str =
+    "fill a mirror with `cuclang mirror DIR`; if the file has been withdrawn, run `cuclang lock --update`";

@@ -6,6 +6,8 @@ use std::time::Duration;
 use reqwest::StatusCode;
 use reqwest::blocking::Response;
 use reqwest::header::{HeaderName, RETRY_AFTER};
+use reqwest_retry::RetryTransientMiddleware;
+use reqwest_retry::policies::ExponentialBackoff;
 
 use crate::error::{Error, Result};
 
@@ -36,6 +38,12 @@ pub fn with_retries<T>(hint: &str, mut attempt: impl FnMut() -> Result<T, Failur
             }
         }
     }
+}
+
+/// The same for the index's client, which is not blocking.
+pub fn middleware() -> RetryTransientMiddleware<ExponentialBackoff> {
+    let policy = ExponentialBackoff::builder().retry_bounds(FIRST_PAUSE, LONGEST_PAUSE);
+    RetryTransientMiddleware::new_with_policy(policy.build_with_max_retries(TRIES - 1))
 }
 
 impl Failure {

@@ -1,13 +1,11 @@
 //! Layers: tar streams that depend on nothing but their files, compressed and kept in the store.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use fs_err as fs;
 use fs_err::os::unix::fs::OpenOptionsExt;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tar::{EntryType, Header};
 
@@ -16,6 +14,7 @@ use super::{Blob, Bytes};
 use crate::descriptor::{self, Descriptor, parse};
 use crate::digest::{Digest, Hashing, OciDigest};
 use crate::error::Result;
+use crate::files::CHUNK;
 use crate::store::{Shelf, Store};
 use crate::tree::Content;
 use crate::{parallel, report};
@@ -86,16 +85,7 @@ impl<'a> Layer<'a> {
         let mut tar = tar::Builder::new(output);
         let mut written = HashMap::new();
         for (path, member) in &self.members {
-            let header = |kind, mode, size| {
-                let mut header = Header::new_gnu();
-                header.set_entry_type(kind);
-                header.set_mode(mode);
-                header.set_size(size);
-                header.set_mtime(time);
-                header.set_uid(0);
-                header.set_gid(0);
-                header
-            };
+            let header = |kind, mode, size| tar_header(kind, mode, size, time);
             match *member {
                 Member::Folder { mode, owner } => {
                     let mut header = header(EntryType::Directory, mode, 0);
@@ -123,26 +113,35 @@ impl<'a> Layer<'a> {
     }
 }
 
+/// One that belongs to root.
+pub fn tar_header(kind: EntryType, mode: u32, size: u64, time: u64) -> Header {
+    let mut header = Header::new_gnu();
+    header.set_entry_type(kind);
+    header.set_mode(mode);
+    header.set_size(size);
+    header.set_mtime(time);
+    header.set_uid(0);
+    header.set_gid(0);
+    header
+}
+
 impl Packing {
     /// Packs the layers that the store lacks, largest first, and returns all in the order given.
     pub fn pack(self, store: &Store, layers: &[Layer]) -> Result<Vec<Packed>> {
-        let by_size =
-            layers.iter().enumerate().sorted_by_cached_key(|(_, layer)| Reverse(layer.size())).collect_vec();
-        let packed = parallel::try_map(&by_size, LAYERS_AT_ONCE, |(position, layer)| {
+        parallel::try_map_largest_first(layers, LAYERS_AT_ONCE, Layer::size, |layer| {
             let key = Digest::of_large(&(env!("CUCLANG_FINGERPRINT"), self, layer)).short();
             let dir = store.ensure(Shelf::Layers, &key, &layer.name, |dir| self.write(layer, dir))?;
             let Record { descriptor, diff_id } = parse(&fs::read(dir.join(RECORD))?)?;
             let blob = Blob { name: layer.name.clone(), descriptor, bytes: Bytes::File(dir.join(BLOB)) };
-            Ok((*position, Packed { blob, diff_id }))
-        })?;
-        Ok(packed.into_iter().sorted_by_key(|(position, _)| *position).map(|(_, packed)| packed).collect())
+            Ok(Packed { blob, diff_id })
+        })
     }
 
     fn write(self, layer: &Layer, dir: &Path) -> Result<()> {
         report::status("Packing", &layer.name);
         let file = fs::OpenOptions::new().write(true).create_new(true).mode(0o444).open(dir.join(BLOB))?;
         let mut plain = Hashing::new(Compressor::new(self.compression, Hashing::new(file)));
-        let mut buffered = BufWriter::with_capacity(128 << 10, &mut plain);
+        let mut buffered = BufWriter::with_capacity(CHUNK, &mut plain);
         layer.write_tar(self.time, &mut buffered)?;
         buffered.flush()?;
         drop(buffered);

@@ -1,14 +1,17 @@
 //! Writes an artifact as an OCI layout: a folder, or a tar archive of one.
 
 use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use fs_err as fs;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
+use super::layer::tar_header;
 use super::{Artifact, Bytes, json};
 use crate::descriptor::{self, Descriptor, Index, Manifest, Reference, parse, read_document};
+use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::store::Claim;
@@ -35,11 +38,9 @@ impl Artifact {
         fs::create_dir_all(dir.join("blobs/sha256"))?;
         for blob in self.all() {
             let (path, mut bytes) = (dir.join(blob_path(&blob.descriptor)), blob.open()?);
-            let is_there = path.metadata().is_ok_and(|file| file.len() == blob.descriptor.size);
             // The store's copy is read-only, and so safe to share.
-            if !is_there
-                && !matches!(&blob.bytes, Bytes::File(stored) if fs::hard_link(stored, &path).is_ok())
-            {
+            let is_linked = matches!(&blob.bytes, Bytes::File(stored) if link(stored, &path));
+            if !is_linked && !Digest::of_file(&path).is_ok_and(|digest| digest == blob.descriptor.digest.0) {
                 files::replace_with(&path, |file| Ok(io::copy(&mut bytes, file).map(drop)?))?;
             }
         }
@@ -60,12 +61,7 @@ impl Artifact {
         files::replace_with(path, |file| {
             let mut tar = tar::Builder::new(BufWriter::with_capacity(512 << 10, file));
             let mut append = |path: &str, size: u64, bytes: &mut dyn Read| {
-                let mut header = tar::Header::new_gnu();
-                header.set_mode(0o644);
-                header.set_size(size);
-                header.set_uid(0);
-                header.set_gid(0);
-                tar.append_data(&mut header, path, bytes)
+                tar.append_data(&mut tar_header(tar::EntryType::Regular, 0o644, size, 0), path, bytes)
             };
             let index = json(&Index::of(vec![self.entry(name)]));
             let documents = [(MARKER.0, MARKER.1.into()), (INDEX_FILE, index)];
@@ -95,4 +91,10 @@ impl Artifact {
         let images = json!([{"Config": blob_path(&config), "RepoTags": [name.whole()], "Layers": layers}]);
         Ok((config.media_type == descriptor::CONFIG).then(|| ("manifest.json", json(&images))))
     }
+}
+
+/// Whether `path` is now another name of `stored`.
+fn link(stored: &Path, path: &Path) -> bool {
+    let identity = |file: &Path| file.metadata().map(|file| (file.dev(), file.ino())).ok();
+    fs::hard_link(stored, path).is_ok() || identity(stored) == identity(path)
 }

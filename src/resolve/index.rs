@@ -1,14 +1,17 @@
-//! The channel's index, less the dependencies that a compiler never loads.
+//! The channels' indexes, less the dependencies that a compiler never loads.
 
+use std::rc::Rc;
+
+use itertools::Itertools;
 use rattler_conda_types::{Channel, MatchSpec, PackageName, RepoDataRecord, Subdir};
 use rattler_repodata_gateway::fetch::CacheAction;
 use rattler_repodata_gateway::{ChannelConfig, ChannelRelationsMode, Gateway, SourceConfig};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::error::{Error, Result};
-use crate::lock::Source;
 use crate::net::{Network, UNREACHABLE_HINT};
 use crate::platform::Platform;
+use crate::source::Source;
 use crate::store::Store;
 
 /// Dependencies that packages declare but a toolchain does not need: how the package's name
@@ -33,10 +36,12 @@ const OPENMP_EDGE: (&str, &str) = ("libgcc", "_openmp_mutex");
 /// What only git's scripts and Kerberos's programs use, and a system keeps neither.
 const SYSTEM_EDGES: [(&str, &str); 2] = [("git", "perl"), ("krb5", "libedit")];
 
+#[derive(Clone)]
 pub struct Index {
     gateway: Gateway,
-    channel: Channel,
-    runtime: Runtime,
+    /// A package comes from the first that has any of its name. conda-forge is last.
+    channels: Vec<(Source, Channel)>,
+    runtime: Rc<Runtime>,
     offline: bool,
 }
 
@@ -54,10 +59,19 @@ impl Index {
             .with_channel_config(config);
         Ok(Self {
             gateway: gateway.finish(),
-            channel: Channel::from_url(network.url(Source::CondaForge.name())),
-            runtime: Builder::new_current_thread().enable_all().build()?,
+            channels: vec![channel(&Source::CondaForge, network)],
+            runtime: Builder::new_current_thread().enable_all().build()?.into(),
             offline: network.offline,
         })
+    }
+
+    pub fn after(&self, first: &[Source], network: &Network) -> Self {
+        let channels = first.iter().map(|source| channel(source, network)).chain(self.channels.clone());
+        Self { channels: channels.collect(), ..self.clone() }
+    }
+
+    pub fn source(&self, record: &RepoDataRecord) -> &Source {
+        &self.channels[self.rank(record)].0
     }
 
     /// The records that match `specs`.
@@ -87,7 +101,7 @@ impl Index {
         let subdir: Subdir = platform.name().parse().expect("platforms have conda's names");
         let query = self
             .gateway
-            .query([self.channel.clone()], [subdir, Subdir::NoArch], specs)
+            .query(self.channels.iter().map(|(_, channel)| channel.clone()), [subdir, Subdir::NoArch], specs)
             .channel_relations(ChannelRelationsMode::Disabled)
             .recursive(recursive)
             .with_record_patch(move |record| without(&cuts, record));
@@ -96,8 +110,22 @@ impl Index {
                 if self.offline { "run `cuclang lock` once without --offline" } else { UNREACHABLE_HINT };
             Error::foreign(&error).context("could not read the channel's index").hint(hint)
         })?;
-        Ok(output.repodata.iter().flat_map(|records| records.iter().cloned()).collect())
+        let records = || output.repodata.iter().flat_map(|records| records.iter());
+        let by_name = records().into_grouping_map_by(|record| name(record));
+        let first = by_name.fold(usize::MAX, |first, _, record| first.min(self.rank(record)));
+        Ok(records().filter(|record| self.rank(record) == first[name(record)]).cloned().collect())
     }
+
+    fn rank(&self, record: &RepoDataRecord) -> usize {
+        let private = &self.channels[..self.channels.len() - 1];
+        let is_its =
+            |(_, channel): &(_, Channel)| record.channel.as_deref() == Some(&channel.canonical_name());
+        private.iter().position(is_its).unwrap_or(private.len())
+    }
+}
+
+fn channel(source: &Source, network: &Network) -> (Source, Channel) {
+    (source.clone(), Channel::from_url(network.addresses.url(source, "")))
 }
 
 pub fn name(record: &RepoDataRecord) -> &str {

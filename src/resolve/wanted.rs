@@ -6,6 +6,8 @@ use itertools::Itertools;
 use rattler_conda_types::{MatchSpec, ParseStrictness};
 
 use super::index::{Index, name};
+use super::{Pick, Resolver};
+use crate::catalog::Component;
 use crate::compat::Combination;
 use crate::error::{Error, Result};
 use crate::lock::Locked;
@@ -26,6 +28,7 @@ const CURAND_HEADERS: &str = "libcurand-dev";
 const LAST_WITH_OLD_DRIVER: u32 = 23;
 
 pub struct Wanted<'a> {
+    pub resolver: &'a Resolver<'a>,
     pub index: &'a Index,
     pub request: &'a Request,
     pub platform: Platform,
@@ -35,7 +38,7 @@ pub struct Wanted<'a> {
 
 impl Wanted<'_> {
     /// One exact LLVM release that has every package the request needs, and those packages.
-    pub fn llvm(&self) -> Result<(Version, Vec<MatchSpec>)> {
+    pub fn llvm_packages(&self) -> Result<Pick> {
         let asked = &self.request.llvm;
         let compiler = self.expand("clang-{llvm}");
         let admitted = |package: &str| -> Result<BTreeSet<Version>> {
@@ -81,10 +84,10 @@ impl Wanted<'_> {
         // The other builds of clang are forks for Cling and ROOT.
         let build = |package: &str| if package.starts_with("clang") { " default_*" } else { "" };
         let specs = packages.iter().map(|package| spec(&format!("{package} =={release}{}", build(package))));
-        Ok((release.clone(), specs.try_collect()?))
+        Ok(Pick { specs: specs.try_collect()?, version: release, archives: Vec::new() })
     }
 
-    pub fn cuda(&self) -> Result<(Version, Vec<MatchSpec>)> {
+    pub fn cuda_packages(&self) -> Result<Pick> {
         let release = Version::from(Combination::of(self.request).cuda);
         let mut packages = CUDA_CORE.map(|package| self.expand(package)).to_vec();
         let series = |package: &String| -> Result<BTreeSet<Version>> {
@@ -98,22 +101,44 @@ impl Wanted<'_> {
         if self.exists_for(CURAND_HEADERS, &release)? {
             packages.push(CURAND_HEADERS.into());
         }
-        for library in &self.request.libraries {
+        let mut specs: Vec<_> = packages.iter().map(|package| spec(package)).try_collect()?;
+        specs.extend(self.libraries(self.request.libraries.iter().copied(), &release)?);
+        Ok(Pick { version: release, archives: Vec::new(), specs })
+    }
+
+    /// What a CUDA from elsewhere still takes from the channel.
+    pub fn libraries_of_the_channel(&self, cuda: &Version) -> Result<Vec<MatchSpec>> {
+        let libraries = self.request.libraries.iter().copied().filter(|library| library.archives.is_empty());
+        let (libraries, series) = (libraries.collect_vec(), Version::from(cuda.series()));
+        // NVIDIA's programs load it.
+        let mut specs = vec![spec("libgcc")?];
+        if !libraries.is_empty() || self.versions("cuda-version")?.contains(&series) {
+            specs.extend(self.libraries(libraries.into_iter(), &series)?);
+        }
+        Ok(specs)
+    }
+
+    fn libraries(
+        &self,
+        libraries: impl Iterator<Item = &'static Component>,
+        cuda: &Version,
+    ) -> Result<Vec<MatchSpec>> {
+        let mut specs = Vec::new();
+        for library in libraries {
             for package in library.packages {
-                if !self.exists_for(package, &release)? {
-                    return Err(Error::bad_request(format!(
-                        "the channel has no {package} for CUDA {release}"
-                    ))
-                    .hint(format!(
+                if !self.exists_for(package, cuda)? {
+                    let hint = format!(
                         "remove \"{}\" from cuda.libraries, or choose another cuda.version",
                         library.name
-                    )));
+                    );
+                    return Err(Error::bad_request(format!("the channel has no {package} for CUDA {cuda}"))
+                        .hint(hint));
                 }
-                packages.push((*package).into());
+                specs.push(spec(package)?);
             }
         }
-        packages.push(format!("cuda-version =={release}"));
-        Ok((release, packages.iter().map(|package| spec(package)).try_collect()?))
+        specs.push(spec(&format!("cuda-version =={cuda}"))?);
+        Ok(specs)
     }
 
     pub fn host(&self) -> Result<Vec<MatchSpec>> {

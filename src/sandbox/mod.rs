@@ -15,7 +15,6 @@ use std::process::{Command, ExitCode, Stdio};
 use fs_err as fs;
 
 use crate::contained::{self, ROOT, WORKSPACE};
-use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::lock::System;
 use crate::store::{FixedUmask, Shelf};
@@ -53,8 +52,8 @@ impl Sandbox<'_> {
             ))
             .hint("a sandbox would hide nothing; move the manifest into a folder of its own"));
         }
-        let toolchain =
-            self.installer.variant("contained", ROOT.as_ref(), || contained::toolchain(self.installer))?;
+        let tree = || contained::toolchain(self.installer, Some(self.system));
+        let toolchain = self.installer.variant("contained", ROOT.as_ref(), tree)?;
         let system = self.system_folder()?;
         let mut bwrap = Command::new(bubblewrap(&system)?);
         bwrap.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "cuclang"]);
@@ -80,11 +79,10 @@ impl Sandbox<'_> {
 
     fn system_folder(&self) -> Result<PathBuf> {
         let (fetcher, _umask) = (self.installer.fetcher, FixedUmask::set());
-        let key = Digest::of(&(env!("CUCLANG_FINGERPRINT"), self.system)).short();
         let fill = |dir: &Path| {
             Tree::system(fetcher, self.system)?.write(dir, SYSTEM_ROOT.as_ref(), Sharing::Linked)
         };
-        fetcher.store.ensure(Shelf::Systems, &key, "the sandbox's tools", fill)
+        fetcher.store.ensure_listed(Shelf::Systems, &self.system.key(), "the sandbox's tools", fill)
     }
 
     fn mount_project(&self, bwrap: &mut Command, project: &Path) -> Result<()> {

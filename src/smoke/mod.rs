@@ -105,6 +105,13 @@ pub fn judge_untested(toolchain: &Toolchain, plan: &Plan) -> Result<()> {
         return Ok(());
     }
     let untested = plan.verdict.untested.join(" and ");
+    // Installing must be safe in a project that has just been cloned.
+    if plan.locked.archives.iter().any(|archive| archive.source.is_the_projects()) {
+        report::warn(format_args!(
+            "{untested} is untested, and an install runs no program of the project's own; `cuclang smoke --all` does"
+        ));
+        return Ok(());
+    }
     report::status("Judging", format_args!("the untested {untested} by real compiles"));
     let scratch = tempfile::tempdir()?;
     let build = Build::compile(toolchain, &Suite::built_in(true)?, &[], scratch.path())?;

@@ -3,27 +3,25 @@
 mod bazelrc;
 mod environment;
 mod export;
+mod prefix;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use fs_err as fs;
-use itertools::Itertools;
 
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
-use crate::launcher::LOADER;
+use crate::inventory::Inventory;
 use crate::lock::System;
 use crate::platform::Platform;
 use crate::report;
-use crate::store::{Claim, FixedUmask, Shelf, Staging};
+use crate::store::{FixedUmask, Shelf};
 use crate::tree::{DESCRIPTION, Description, Plan, Sharing, Tree};
 
 pub use environment::Environment;
 pub use export::Syntax;
-
-const PREFIX_STAGING: &str = ".cuclang-staging";
 
 pub struct Toolchain {
     pub root: PathBuf,
@@ -47,50 +45,13 @@ impl<'a> Installer<'a> {
         let _umask = FixedUmask::set();
         let description = self.plan.describe();
         let fill = |dir: &Path| self.build(dir, &self.store_root(), Sharing::Linked, None);
-        let root =
-            self.fetcher.store.ensure(Shelf::Toolchains, &description.key, &self.plan.locked.name, fill)?;
+        let root = self.fetcher.store.ensure_listed(
+            Shelf::Toolchains,
+            &description.key,
+            &self.plan.locked.name,
+            fill,
+        )?;
         Ok(Toolchain { root, description })
-    }
-
-    /// The folder may be a mount point or lie in one that the user cannot write, so the files are
-    /// staged inside it. With `loader_of`, the toolchain brings that system's glibc.
-    pub fn in_prefix(&self, prefix: &Path, loader_of: Option<&System>) -> Result<Toolchain> {
-        let _umask = FixedUmask::set();
-        let is_new = !prefix.exists();
-        fs::create_dir_all(prefix)?;
-        let toolchain = Toolchain { root: fs::canonicalize(prefix)?, description: self.plan.describe() };
-        let _claim = Claim::on(fs::File::open(prefix)?, &prefix.to_string_lossy())?;
-        let filled = self.fill_prefix(&toolchain, loader_of);
-        if filled.is_err() && is_new {
-            let _ = fs::remove_dir(prefix);
-        }
-        filled.map(|()| toolchain)
-    }
-
-    fn fill_prefix(
-        &self,
-        Toolchain { root, description }: &Toolchain,
-        loader_of: Option<&System>,
-    ) -> Result<()> {
-        let present = Toolchain::at(root).ok().map(|toolchain| toolchain.description);
-        if present.as_ref() == Some(description)
-            && root.join("bin").exists()
-            && root.join(LOADER).exists() == loader_of.is_some()
-        {
-            return Ok(());
-        }
-        if names_in(root)?.iter().any(|name| name != PREFIX_STAGING) {
-            let holds = if present.is_some() { "holds another toolchain" } else { "is not empty" };
-            return Err(Error::bad_request(format!("{} {holds}", root.display()))
-                .hint("cuclang never overwrites files: remove the folder, or give --prefix another"));
-        }
-        let staging = Staging::new(root.join(PREFIX_STAGING))?;
-        self.build(staging.path(), root, Sharing::Copied, loader_of)?;
-        // With `bin` last, no compiler appears before the rest is there.
-        for name in names_in(staging.path())?.iter().sorted_by_key(|name| *name == "bin") {
-            fs::rename(staging.path().join(name), root.join(name))?;
-        }
-        Ok(())
     }
 
     /// The files, for a use other than an install. What is untested is still judged by one.
@@ -111,21 +72,27 @@ impl<'a> Installer<'a> {
         let _umask = FixedUmask::set();
         let key = format!("{}-{name}", self.plan.describe().key);
         let fill = |dir: &Path| tree()?.write(dir, root, Sharing::Linked);
-        self.fetcher.store.ensure(Shelf::Toolchains, &key, &self.plan.locked.name, fill)
+        self.fetcher.store.ensure_listed(Shelf::Toolchains, &key, &self.plan.locked.name, fill)
     }
 
     fn tree(&self) -> Result<Tree<'a>> {
         Tree::assemble(&self.plan, &self.fetcher.unpack_all(self.plan.recipes())?)
     }
 
-    fn build(&self, dir: &Path, root: &Path, sharing: Sharing, loader_of: Option<&System>) -> Result<()> {
+    fn build(
+        &self,
+        dir: &Path,
+        root: &Path,
+        sharing: Sharing,
+        loader_of: Option<&System>,
+    ) -> Result<Inventory> {
         let started = Instant::now();
         let locked = self.plan.locked;
         let mut tree = self.tree()?;
         if let Some(system) = loader_of {
             tree.add_loader(self.fetcher, system)?;
         }
-        tree.write(dir, root, sharing)?;
+        let inventory = tree.write(dir, root, sharing)?;
         (self.judge)(
             &Toolchain { root: fs::canonicalize(dir)?, description: self.plan.describe() },
             &self.plan,
@@ -135,7 +102,7 @@ impl<'a> Installer<'a> {
             "Installed",
             format_args!("LLVM {} with CUDA {} in {seconds:.1} s", locked.llvm, locked.cuda),
         );
-        Ok(())
+        Ok(inventory)
     }
 }
 
@@ -156,8 +123,4 @@ impl Toolchain {
     pub fn program(&self, name: &str) -> PathBuf {
         self.root.join("bin").join(name)
     }
-}
-
-fn names_in(dir: &Path) -> Result<Vec<std::ffi::OsString>> {
-    Ok(fs::read_dir(dir)?.map_ok(|entry| entry.file_name()).try_collect()?)
 }

@@ -1,7 +1,7 @@
 //! What one file of a tree holds.
 
 use std::borrow::Cow;
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -9,11 +9,13 @@ use fs_err as fs;
 
 use super::relocate::relocate;
 use crate::archive::{Contents, Kind, Placeholder};
+use crate::elf::Elf;
 use crate::error::{Error, Result};
+use crate::inventory::{Stamp, Stamper};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Content {
-    Stored { blob: PathBuf, size: u64, executable: bool, placeholder: Option<Placeholder> },
+    Stored { blob: PathBuf, stamp: Stamp, placeholder: Option<Placeholder> },
     Made { bytes: Cow<'static, [u8]>, executable: bool, placeholder: Option<Placeholder> },
     Link(String),
 }
@@ -23,8 +25,8 @@ impl Content {
     pub fn of(dir: &Path, kind: Kind) -> Self {
         match kind {
             Kind::Link(target) => Self::Link(target),
-            Kind::File { blob, size, executable, placeholder } => {
-                Self::Stored { blob: Contents::blob(dir, blob), size, executable, placeholder }
+            Kind::File { blob, stamp, placeholder } => {
+                Self::Stored { blob: Contents::blob(dir, blob), stamp, placeholder }
             }
         }
     }
@@ -53,30 +55,33 @@ impl Content {
     }
 
     pub fn is_executable(&self) -> bool {
-        matches!(self, Self::Stored { executable: true, .. } | Self::Made { executable: true, .. })
+        matches!(
+            self,
+            Self::Stored { stamp: Stamp { executable: true, .. }, .. } | Self::Made { executable: true, .. }
+        )
     }
 
     pub fn size(&self) -> u64 {
         match self {
-            Self::Stored { size, .. } => *size,
+            Self::Stored { stamp, .. } => stamp.size,
             Self::Made { bytes, .. } => bytes.len() as u64,
             Self::Link(_) => 0,
         }
     }
 
     /// The store's file, if this is one and needs no change.
-    pub fn plain_file(&self) -> Result<Option<&Path>> {
-        let Self::Stored { blob, size, placeholder, .. } = self else { return Ok(None) };
-        if fs::metadata(blob)?.len() != *size {
-            return Err(Error::damaged_entry(blob.parent().unwrap_or(blob)));
+    pub fn plain_file(&self) -> Result<Option<(&Path, Stamp)>> {
+        let Self::Stored { blob, stamp, placeholder } = self else { return Ok(None) };
+        if !blob.metadata().is_ok_and(|file| file.len() == stamp.size) {
+            return Err(damaged(blob));
         }
-        Ok(placeholder.is_none().then_some(blob))
+        Ok(placeholder.is_none().then_some((blob, *stamp)))
     }
 
     /// The size and bytes that the file has in a tree installed at `root`.
     pub fn open(&self, root: &Path) -> Result<(u64, Box<dyn Read + '_>)> {
-        if let Some(blob) = self.plain_file()? {
-            return Ok((self.size(), Box::new(fs::File::open(blob)?)));
+        if let Some((blob, stamp)) = self.plain_file()? {
+            return Ok((stamp.size, Box::new(Checked::open(blob, stamp)?)));
         }
         let mut bytes = self.bytes()?;
         if let Some(placeholder) = self.placeholder() {
@@ -87,9 +92,53 @@ impl Content {
 
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         Ok(match self {
-            Self::Stored { blob, .. } => fs::read(blob)?.into(),
+            Self::Stored { blob, stamp, .. } => {
+                let bytes = fs::read(blob)?;
+                (Stamp::of(&bytes[..], stamp.executable)? == *stamp)
+                    .then_some(bytes)
+                    .ok_or_else(|| damaged(blob))?
+                    .into()
+            }
             Self::Made { bytes, .. } => Cow::Borrowed(bytes),
             Self::Link(target) => target.as_bytes().into(),
         })
     }
+
+    pub fn elf(&self) -> Result<Option<Elf>> {
+        let Self::Stored { blob, .. } = self else { return Ok(None) };
+        Ok(Elf::read(blob)?)
+    }
+
+    /// Whether two archives hold the same file.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Stored { stamp: one, .. }, Self::Stored { stamp: two, .. }) if one == two)
+    }
+}
+
+/// Fails at the last byte of a file that has changed, so that no damage is copied out of the store.
+struct Checked {
+    file: fs::File,
+    stamp: Stamp,
+    stamper: Stamper,
+}
+
+impl Checked {
+    fn open(blob: &Path, stamp: Stamp) -> io::Result<Self> {
+        Ok(Self { file: fs::File::open(blob)?, stamp, stamper: Stamper::default() })
+    }
+}
+
+impl Read for Checked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.stamper.note(&buffer[..count]);
+        if self.stamper.size() >= self.stamp.size && self.stamper.stamp(self.stamp.executable) != self.stamp {
+            return Err(io::Error::other(damaged(self.file.path())));
+        }
+        Ok(count)
+    }
+}
+
+fn damaged(blob: &Path) -> Error {
+    Error::damaged_entry(blob.parent().unwrap_or(blob))
 }

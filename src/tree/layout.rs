@@ -1,26 +1,30 @@
 //! Where a package's files go, so that the whole looks like one CUDA toolkit.
 
-use super::{Content, Tree};
+use super::{Content, Plan, Tree, own_llvm};
 use crate::archive::{Contents, Kind, Placeholder};
 use crate::error::{Error, Result};
 use crate::fetch::Unpacked;
 use crate::launcher::REAL_CLANG;
-use crate::lock::Locked;
+use crate::lock::{Locked, WHOLE_LLVM};
+use crate::recipe::Recipe;
 
-pub fn add_package<'a>(tree: &mut Tree<'a>, locked: &Locked, package: &Unpacked<'a>) -> Result<()> {
-    let name = &*package.archive.name;
-    let contents = Contents::read(&package.dir)?;
-    let layout = Layout::new(name, locked);
-    for entry in contents.entries {
-        let Some(path) = layout.place(&entry.path) else { continue };
-        // These only repeat in `lib` what the layout has moved there.
-        if matches!(&entry.kind, Kind::Link(target) if path.starts_with("lib/") && target.contains("../targets/"))
-        {
-            continue;
-        }
-        let content = Content::of(&package.dir, entry.kind);
-        tree.add(&path, name, content)?;
+pub fn add_package<'a>(tree: &mut Tree<'a>, plan: &Plan, package: &Unpacked<'a>) -> Result<()> {
+    let Unpacked { archive, dir } = package;
+    let (name, contents) = (&*archive.name, Contents::read(dir)?);
+    Recipe::of(archive, plan.request, plan.locked)
+        .check(&archive.label(), contents.entries.iter().map(|entry| &*entry.path))?;
+    let layout = Layout::new(name, plan.locked);
+    let placed =
+        contents.entries.into_iter().filter_map(|entry| Some((layout.place(&entry.path)?, entry.kind)));
+    // These only repeat in `lib` what the layout has moved there.
+    let is_repeat = |path: &str, kind: &Kind| matches!(kind, Kind::Link(target) if path.starts_with("lib/") && target.contains("../targets/"));
+    let mut files = placed
+        .filter(|(path, kind)| !is_repeat(path, kind))
+        .map(|(path, kind)| (path, Content::of(dir, kind)));
+    if plan.locked.vendors(WHOLE_LLVM) == Some(archive) {
+        return own_llvm::add(tree, plan, &files.collect());
     }
+    files.try_for_each(|(path, content)| tree.add(&path, name, content))?;
     for command in &contents.python_commands {
         let (path, script) = python_command(command)?;
         tree.add(&path, name, script)?;

@@ -1,32 +1,21 @@
-//! Gives a toolchain its own glibc, and puts the launcher in front of every program that needs one.
+//! Toolchains whose programs start through the launcher, which finds their glibc or other libraries.
 
-use fs_err as fs;
 use itertools::Itertools;
-use object::read::ReadCache;
-use object::read::elf::{FileHeader, ProgramHeader};
-use object::{Endianness, elf};
 
 use super::system::GLIBC;
-use super::{Content, Tree};
-use crate::error::Result;
+use super::{Content, Tree, setup};
+use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
 use crate::launcher::{LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
 use crate::lock::System;
+use crate::platform::Platform;
 use crate::rel_path::RelPath;
 
 impl Tree<'_> {
     pub fn add_loader(&mut self, fetcher: Fetcher, system: &System) -> Result<()> {
-        let launcher = self.files["bin/clang"].content.clone();
-        let in_bin = |path: &&RelPath| path.parents().next() == Some("bin") && !path.ends_with(REAL_SUFFIX);
-        for path in self.files.keys().filter(in_bin).cloned().collect_vec() {
-            if needs_loader(&self.files[&path].content)? {
-                let real = self.files.remove(&path).expect("it was just listed");
-                self.add(&format!("{path}{REAL_SUFFIX}"), real.origin, real.content)?;
-                self.add_own(&path, launcher.clone())?;
-            }
-        }
-        let glibc = system.archives.iter().filter(|archive| archive.name.starts_with("sysroot_"));
-        let glibc = system.with_archives(glibc.cloned().collect());
+        self.check_starts_on(system)?;
+        self.put_launcher_before_programs(system.platform, |_| true)?;
+        let glibc = system.with_archives(system.sysroot().into_iter().cloned().collect());
         for (path, file) in Tree::system(fetcher, &glibc)?.files {
             let path = match path.strip_prefix(GLIBC) {
                 Some(name) if name.starts_with("/ld-linux") => LOADER.to_owned(),
@@ -37,21 +26,37 @@ impl Tree<'_> {
         }
         self.add_own(&format!("{LOADER_LIBRARIES}/libgcc_s.so.1"), Content::Link("../libgcc_s.so.1".into()))
     }
-}
 
-fn needs_loader(content: &Content) -> Result<bool> {
-    let Content::Stored { blob, executable: true, .. } = content else { return Ok(false) };
-    let file = &ReadCache::new(fs::File::open(blob)?.into_file());
-    let names_one = || {
-        let header = elf::FileHeader64::<Endianness>::parse(file).ok()?;
-        let order = header.endian().ok()?;
-        Some(
-            header
-                .program_headers(order, file)
-                .ok()?
-                .iter()
-                .any(|segment| segment.p_type(order) == elf::PT_INTERP),
-        )
-    };
-    Ok(names_one().unwrap_or(false))
+    pub fn check_starts_on(&self, system: &System) -> Result<()> {
+        let present = system.sysroot().and_then(|archive| archive.version.parse().ok());
+        match self.glibc.as_ref().zip(present) {
+            Some((needed, present)) if *needed > present => Err(Error::bad_request(format!(
+                "this LLVM needs glibc {needed}, and the locked system has {present}"
+            ))
+            .hint(
+                "raise host.glibc to a newer sysroot's, such as \"2.39\"; an image may instead have a `base`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn put_launcher_before_programs(
+        &mut self,
+        platform: Platform,
+        is_chosen: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let in_bin = |path: &&RelPath| path.parents().next() == Some("bin") && !path.ends_with(REAL_SUFFIX);
+        for path in self.files.keys().filter(in_bin).cloned().collect_vec() {
+            let file = &self.files[&path];
+            if is_chosen(file.origin)
+                && file.content.is_executable()
+                && file.content.elf()?.is_some_and(|elf| elf.names_loader)
+            {
+                let real = self.files.remove(&path).expect("it was just listed");
+                self.add(&format!("{path}{REAL_SUFFIX}"), real.origin, real.content)?;
+                self.add_own(&path, setup::launcher_for(platform)?)?;
+            }
+        }
+        Ok(())
+    }
 }

@@ -3,17 +3,22 @@
 mod content;
 mod layout;
 mod loader;
+mod own_llvm;
 mod plan;
 mod relocate;
 mod setup;
 mod system;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use itertools::Itertools;
 
 use crate::error::{Error, Result};
 use crate::fetch::Unpacked;
+use crate::lock::WHOLE_LLVM;
 use crate::rel_path::RelPath;
+use crate::version::Version;
 
 pub use content::Content;
 pub use plan::{ASKED_PROGRAMS, Description, Plan};
@@ -31,6 +36,8 @@ pub struct Tree<'a> {
     files: BTreeMap<RelPath, File<'a>>,
     /// The packages' own versions of files that cuclang has patched.
     replaced: Vec<(RelPath, File<'a>)>,
+    /// What an LLVM that is not the channel's needs.
+    glibc: Option<Version>,
 }
 
 struct File<'a> {
@@ -42,8 +49,9 @@ struct File<'a> {
 impl<'a> Tree<'a> {
     pub fn assemble(plan: &Plan, unpacked: &[Unpacked<'a>]) -> Result<Self> {
         let mut tree = Self::default();
-        for package in unpacked {
-            layout::add_package(&mut tree, plan.locked, package)?;
+        // An LLVM from elsewhere comes last, and takes libraries from the others.
+        for package in unpacked.iter().sorted_by_key(|package| &*package.archive.name == WHOLE_LLVM) {
+            layout::add_package(&mut tree, plan, package)?;
         }
         setup::add(&mut tree, plan)?;
         tree.finish()
@@ -78,10 +86,12 @@ impl<'a> Tree<'a> {
     }
 
     fn add(&mut self, path: &str, origin: &'a str, content: Content) -> Result<()> {
-        match self.files.insert(path.parse()?, File { origin, content }) {
-            None => Ok(()),
-            Some(earlier) => Err(clash(path, earlier.origin, origin)),
+        match self.files.entry(path.parse()?) {
+            Entry::Vacant(place) => drop(place.insert(File { origin, content })),
+            Entry::Occupied(earlier) if earlier.get().content.is_copy_of(&content) => {}
+            Entry::Occupied(earlier) => return Err(clash(path, earlier.get().origin, origin)),
         }
+        Ok(())
     }
 
     fn contains(&self, path: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::arch::Arch;
 use crate::compat::{Needs, Verdict};
 use crate::digest::Digest;
 use crate::lock::{Archive, Locked};
-use crate::manifest::Request;
+use crate::manifest::{Origin, Request};
 use crate::recipe::Recipe;
 use crate::role::Role;
 use crate::version::Version;
@@ -63,11 +63,16 @@ impl<'a> Plan<'a> {
 
     pub fn describe(&self) -> Description {
         let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
-        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
+        // Its digest leaves out the host's libraries, so one folder must not stand in for another.
+        let folder = match &self.request.llvm_origin {
+            Origin::Folder { root, .. } => Some(root.to_string_lossy()),
+            _ => None,
+        };
+        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes, folder);
         Description {
             key: Digest::of(&inputs).short(),
             llvm: self.locked.llvm.clone(),
-            cuda: self.locked.cuda.clone(),
+            cuda: self.locked.cuda.series().into(),
             archs: self.request.archs.clone(),
             ptx_of: self.verdict.ptx_of.clone(),
             fixes,

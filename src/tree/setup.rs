@@ -11,7 +11,9 @@ use crate::arch::Arch;
 use crate::catalog::{Component, LIBRARIES, TOOLS};
 use crate::compat::{self, Action, Fix};
 use crate::error::{Error, Result};
+use crate::folder::version;
 use crate::launcher::{self, Offload, Settings, Sm};
+use crate::lock::{Locked, WHOLE_CUDA, WHOLE_LLVM};
 use crate::platform::Platform;
 use crate::recipe::expand;
 use crate::version::Version;
@@ -31,6 +33,7 @@ const NEW_DRIVER_SINCE: u32 = 20;
 
 pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
     let mut setup = Setup {
+        compiler_tools: compiler_tools(tree, plan.locked)?,
         tree,
         plan,
         flags: Vec::new(),
@@ -54,6 +57,7 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
 struct Setup<'s, 'a> {
     tree: &'s mut Tree<'a>,
     plan: &'s Plan<'s>,
+    compiler_tools: Version,
     flags: Vec<String>,
     before: String,
     after: String,
@@ -103,8 +107,7 @@ impl Setup<'_, '_> {
         if !self.tree.contains(launcher::REAL_CLANG) {
             return Err(incomplete("clang"));
         }
-        let program = Content::program(launcher_for(locked.platform)?);
-        self.tree.add_own("bin/clang", program)?;
+        self.tree.add_own("bin/clang", launcher_for(locked.platform)?)?;
         for name in ["clang++".into(), "clang-cpp".into(), format!("clang-{llvm}"), format!("clang++-{llvm}")]
         {
             self.link(&format!("bin/{name}"), "clang")?;
@@ -131,7 +134,7 @@ impl Setup<'_, '_> {
         };
         let sm = |arch: &Arch| Sm::parse(&arch.bare());
         let settings = Settings {
-            cuda: self.compiler_tools()?.to_string(),
+            cuda: self.compiler_tools.to_string(),
             archs: request.archs.iter().map(sm).try_collect()?,
             possible_archs: self.plan.verdict.possible_archs.iter().map(sm).try_collect()?,
             offload,
@@ -149,8 +152,7 @@ impl Setup<'_, '_> {
     /// Clang forces this header into CUDA compiles and no others, so standing in for it mends
     /// CUDA code, in clangd too, and leaves plain C and C++ alone.
     fn forced_header(&mut self) -> Result<()> {
-        let tools = self.compiler_tools()?;
-        let parts = ["MAJOR", "MINOR", "BUILD"].iter().zip(tools.parts());
+        let parts = ["MAJOR", "MINOR", "BUILD"].iter().zip(self.compiler_tools.parts());
         let version =
             parts.map(|(part, number)| format!("#define __CUDACC_VER_{part}__ {number}\n")).join("");
         let header = include_str!("forced_header.h")
@@ -174,6 +176,14 @@ impl Setup<'_, '_> {
             "-idirafter <CFGDIR>/../include".into(),
             format!("-idirafter <CFGDIR>/../{FALLBACK}"),
         ];
+        if locked.vendors(WHOLE_LLVM).is_some() {
+            // The channel's clang is built with these defaults.
+            self.flags.push(format!("--target={triple}"));
+            self.flags
+                .extend(["-stdlib=platform", "--rtlib=platform", "--unwindlib=platform"].map(String::from));
+            self.flags.push("-fuse-ld=bfd".into());
+            self.link(&format!("bin/{triple}-ld.bfd"), &format!("{triple}-ld"))?;
+        }
         self.text("bin/clang.cfg", flags.iter().chain(&self.flags).join("\n") + "\n")?;
         self.link("bin/clang++.cfg", "clang.cfg")?;
         self.link("bin/clang-cpp.cfg", "clang.cfg")
@@ -204,11 +214,6 @@ impl Setup<'_, '_> {
             .try_for_each(|name| self.link(&format!("{ASKED_PROGRAMS}/{name}"), &format!("../bin/{name}")))
     }
 
-    /// The version that NVIDIA's nvcc would report.
-    fn compiler_tools(&self) -> Result<Version> {
-        self.plan.locked.archive("cuda-nvcc-tools").ok_or_else(|| incomplete("ptxas"))?.version.parse()
-    }
-
     fn text(&mut self, path: &str, text: impl Into<String>) -> Result<()> {
         self.tree.add_own(path, Content::text(text))
     }
@@ -218,10 +223,28 @@ impl Setup<'_, '_> {
     }
 }
 
-fn launcher_for(platform: Platform) -> Result<&'static [u8]> {
+/// The version that NVIDIA's nvcc would report.
+fn compiler_tools(tree: &Tree, locked: &Locked) -> Result<Version> {
+    if locked.vendors(WHOLE_CUDA).is_none() {
+        let archive = locked.vendors("cuda_nvcc").or(locked.archive("cuda-nvcc-tools"));
+        return archive.ok_or_else(|| incomplete("ptxas"))?.version.parse();
+    }
+    // The fixes depend on the version, so the manifest's word is not enough.
+    let checked = |path: &str, read: fn(&[u8]) -> Option<Version>| {
+        let found = read(&tree.files.get(path).ok_or_else(|| incomplete(path))?.content.bytes()?);
+        let told = found.as_ref().map_or("an unknown version".into(), Version::to_string);
+        found.filter(|found| found.series() == locked.cuda.series()).ok_or_else(|| {
+            Error::bad_request(format!("this CUDA's {path} is of {told}, not {}", locked.cuda))
+                .hint("correct cuda.version")
+        })
+    };
+    checked("include/cuda.h", version::of_cuda_header).and(checked("bin/ptxas", version::of_ptxas))
+}
+
+pub fn launcher_for(platform: Platform) -> Result<Content> {
     match platform {
-        Platform::HOST => Ok(LAUNCHER),
-        _ if !FOREIGN_LAUNCHER.is_empty() => Ok(FOREIGN_LAUNCHER),
+        Platform::HOST => Ok(Content::program(LAUNCHER)),
+        _ if !FOREIGN_LAUNCHER.is_empty() => Ok(Content::program(FOREIGN_LAUNCHER)),
         _ => Err(Error::new(format!("this build of cuclang cannot make toolchains for {platform}")).hint(
             concat!(
                 "run `rustup target add ",

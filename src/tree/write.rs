@@ -1,7 +1,7 @@
 //! Writes a tree into a folder.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, BufReader};
 use std::path::Path;
 
 use fs_err as fs;
@@ -10,6 +10,8 @@ use itertools::Itertools;
 
 use super::{Content, Tree};
 use crate::error::Result;
+use crate::files::CHUNK;
+use crate::inventory::{Inventory, Item, Stamp};
 use crate::parallel;
 
 /// Neighbouring files share a folder, whose lock threads would otherwise fight over.
@@ -25,37 +27,43 @@ pub enum Sharing {
 
 impl Tree<'_> {
     /// Fills the empty folder `dir`, for use once it has moved to `root`.
-    pub fn write(&self, dir: &Path, root: &Path, sharing: Sharing) -> Result<()> {
+    pub fn write(&self, dir: &Path, root: &Path, sharing: Sharing) -> Result<Inventory> {
         let folders: BTreeSet<&str> = self.files.keys().flat_map(|path| path.parents()).collect();
         for folder in folders {
             fs::create_dir(dir.join(folder))?;
         }
         let files = self.files.iter().collect_vec();
         let batches = files.chunks(FILES_PER_BATCH).collect_vec();
-        parallel::try_map(&batches, parallel::cores(), |batch| {
-            batch.iter().try_for_each(|(path, file)| {
-                write_file(&file.content, &dir.join(path), root, sharing)
-                    .map_err(|error| error.context(format!("could not install {path} from {}", file.origin)))
-            })
+        let written = parallel::try_map(&batches, parallel::cores(), |batch| {
+            let items = batch.iter().map(|(path, file)| {
+                let item = write_file(&file.content, &dir.join(path), root, sharing).map_err(|error| {
+                    error.context(format!("could not install {path} from {}", file.origin))
+                })?;
+                Ok((path.to_string(), item))
+            });
+            items.collect::<Result<Vec<_>>>()
         })?;
-        Ok(())
+        Ok(Inventory(written.into_iter().flatten().collect()))
     }
 }
 
-fn write_file(content: &Content, path: &Path, root: &Path, sharing: Sharing) -> Result<()> {
-    let create = || {
+fn write_file(content: &Content, path: &Path, root: &Path, sharing: Sharing) -> Result<Item> {
+    if let Content::Link(target) = content {
+        symlink(target, path)?;
+        return Ok(Item::Link(target.clone()));
+    }
+    let plain = content.plain_file()?;
+    // Some file systems have no hard links, and all limit their number.
+    if !plain.is_some_and(|(blob, _)| sharing == Sharing::Linked && fs::hard_link(blob, path).is_ok()) {
         let owner_writes = if sharing == Sharing::Copied { 0o200 } else { 0 };
         let mode = if content.is_executable() { 0o555 } else { 0o444 };
-        fs::OpenOptions::new().write(true).create_new(true).mode(mode | owner_writes).open(path)
-    };
-    if let Content::Link(target) = content {
-        return Ok(symlink(target, path)?);
+        let mut file =
+            fs::OpenOptions::new().write(true).create_new(true).mode(mode | owner_writes).open(path)?;
+        let (size, bytes) = content.open(root)?;
+        io::copy(&mut BufReader::with_capacity(CHUNK.min(size as usize).max(8 << 10), bytes), &mut file)?;
     }
-    match content.plain_file()? {
-        // Some file systems have no hard links, and all limit their number.
-        Some(blob) if sharing == Sharing::Linked && fs::hard_link(blob, path).is_ok() => 0,
-        Some(blob) => io::copy(fs::File::open(blob)?.file_mut(), create()?.file_mut())?,
-        None => io::copy(&mut content.open(root)?.1, &mut create()?)?,
-    };
-    Ok(())
+    Ok(Item::File(match plain {
+        Some((_, stamp)) => stamp,
+        None => Stamp::of(fs::File::open(path)?, content.is_executable())?,
+    }))
 }

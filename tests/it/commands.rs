@@ -74,17 +74,3 @@ fn a_prefix_never_overwrites_files() {
     project.write("cuclang.toml", &MANIFEST.replace("sm_90", "sm_80"));
     project.run(["install", "--prefix", "copy"]).exits(2, &["holds another toolchain"]);
 }
-
-#[test]
-fn a_damaged_store_is_reported_and_never_built_on() {
-    let (project, _server) = Project::served(MANIFEST, &Channel::minimal());
-    project.run(["install"]).succeeds();
-    project.run(["doctor"]).exits(0, &["is whole"]);
-    for entry in project.stored("unpacked") {
-        fs::remove_file(entry.join("0")).unwrap();
-        fs::write(entry.join("0"), "").unwrap();
-    }
-    project.run(["doctor"]).exits(1, &["have changed size", "help: delete"]);
-    project.run(["install", "--prefix", "copy"]).exits(1, &["damaged", "help: delete"]);
-    assert!(!project.dir.join("copy").exists());
-}

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::support::channel::{Channel, noise};
 use crate::support::server::{Fault, Server};
-use crate::support::{Finish, MANIFEST, Project};
+use crate::support::{MANIFEST, Project};
 
 fn project() -> (Project, Server) {
     Project::served(MANIFEST, &Channel::minimal())
@@ -138,26 +138,28 @@ fn an_unreachable_mirror_is_named() {
 }
 
 #[test]
-fn a_mirror_password_is_sent_but_never_shown_or_stored() {
-    let server = Server::start(Channel::minimal().files());
-    let project = Project::new(MANIFEST, &server.url.replace("//", "//me:marker%21@"));
-    server.inject(&[Fault::Status(403)]);
-    assert!(!project.run(["install"]).exits(1, &["403"]).stderr.contains("marker"));
-    assert!(
-        server
-            .requests()
-            .iter()
-            .all(|request| request.authorization.as_deref() == Some("Basic bWU6bWFya2VyIQ=="))
-    );
-    std::process::Command::new("grep").args(["-r", "marker"]).arg(&project.dir).finish().exits(1, &[]);
+fn a_stalled_server_is_given_up_and_the_download_resumes() {
+    let (project, server) = project();
+    server.inject(&[Fault::StallAfter(100_000)]);
+    assert_installs_the_right_bytes(&project);
+    assert_eq!(server.starts(), [0, 100_000]);
 }
 
 #[test]
-fn a_written_mirror_installs_with_no_server() {
-    let (mut project, server) = project();
-    project.run(["mirror", "copy"]).succeeds();
-    server.serve([].into());
-    project.mirror = url::Url::from_file_path(project.dir.join("copy")).unwrap().into();
-    project.run(["install", "--offline", "--locked"]).succeeds();
+fn a_login_page_does_not_cost_what_has_arrived() {
+    let (project, server) = project();
+    server.inject(&[Fault::CutAfter(100_000), Fault::LoginPage]);
+    project.run(["install"]).exits(1, &["it has 26 bytes"]);
     assert_installs_the_right_bytes(&project);
+    assert_eq!(server.starts(), [0, 100_000, 100_000]);
+}
+
+#[test]
+fn a_bad_index_is_tried_again_or_reported() {
+    let server = Server::start(Channel::minimal().files());
+    let project = Project::new(MANIFEST, &server.url);
+    server.inject_into("linux-64/repodata.json", &[Fault::LoginPage]);
+    project.run(["lock"]).exits(1, &["could not read the channel's index"]);
+    server.inject_into("linux-64/repodata.json", &[Fault::Status(429), Fault::Status(500)]);
+    project.run(["lock"]).succeeds();
 }

@@ -3,9 +3,15 @@
 mod archives;
 mod check;
 mod commands;
+mod credentials;
 mod downloads;
+mod folders;
+mod kills;
 mod layering;
+mod limits;
 mod locking;
 mod real;
 mod registries;
+mod sources;
+mod store;
 mod support;

@@ -9,6 +9,7 @@ mod recipes;
 mod sandbox;
 mod shells;
 mod smoke;
+mod sources;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -46,6 +47,13 @@ fn project(manifest: &str) -> Project {
 
 fn program(name: &str) -> PathBuf {
     project(COMPONENTS).prefix().join("bin").join(name)
+}
+
+#[test]
+fn a_rerun_after_a_kill_gives_the_right_files() {
+    let mut project = project(DEFAULT);
+    project.home = project.dir.join("home");
+    crate::kills::kill_and_rerun(&project, 1);
 }
 
 impl Project {

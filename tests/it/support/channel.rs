@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use tar::{EntryType, Header};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+#[derive(Default)]
 pub struct Channel(Vec<Package>);
 
 #[derive(Clone)]

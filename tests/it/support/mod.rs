@@ -3,6 +3,7 @@
 pub mod channel;
 pub mod registry;
 pub mod server;
+pub mod vendors;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -16,6 +17,16 @@ use channel::Channel;
 use server::Server;
 
 pub const MANIFEST: &str = "[llvm]\nversion = \"22\"\n[cuda]\nversion = \"12.9\"\narchs = [\"sm_90\"]\n";
+
+pub fn manifest(llvm: &str, cuda: &str) -> String {
+    format!("[llvm]\n{llvm}\n[cuda]\narchs = 'sm_90'\n{cuda}\n")
+}
+
+/// The name, mode, and link target or checksum of everything in a folder.
+pub fn listing(dir: &Path) -> String {
+    let script = r"{ find . -printf '%p %m %l\n'; find . -type f -exec cksum {} +; } | sort";
+    Command::new("sh").args(["-c", script]).current_dir(dir).finish().succeeds().stdout
+}
 
 pub struct Project {
     scratch: TempDir,
@@ -38,6 +49,7 @@ impl Project {
         fs::create_dir(&dir).unwrap();
         let project = Self { home: dir.join("home"), dir, mirror: mirror.to_owned(), scratch };
         project.write("cuclang.toml", manifest);
+        project.write("config.toml", "");
         project
     }
 
@@ -50,7 +62,13 @@ impl Project {
     }
 
     pub fn write(&self, name: &str, text: &str) {
-        fs::write(self.dir.join(name), text).unwrap();
+        let path = self.dir.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn file_url(&self, name: &str) -> String {
+        url::Url::from_file_path(self.dir.join(name)).unwrap().into()
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -59,9 +77,15 @@ impl Project {
 
     pub fn cuclang(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cuclang"));
-        command.args(arguments).current_dir(&self.dir);
-        command.env("CUCLANG_HOME", &self.home).env("CUCLANG_MIRROR", &self.mirror).env("NO_COLOR", "1");
+        self.prepare(command.args(arguments));
         command
+    }
+
+    /// Gives a command the project's folder, store and settings.
+    pub fn prepare<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env("CUCLANG_CONFIG", self.dir.join("config.toml")).env("NETRC", self.dir.join("netrc"));
+        command.env("CUCLANG_HOME", &self.home).env("CUCLANG_MIRROR", &self.mirror).env("NO_COLOR", "1");
+        command.current_dir(&self.dir)
     }
 
     /// A script, in which `$0` is cuclang, run by someone who is not root and who owns the project.
@@ -71,8 +95,7 @@ impl Project {
             Command::new("chown").args(["-R", "4321"]).arg(self.scratch.path()).finish().succeeds();
             shell.uid(4321).gid(4321);
         }
-        shell.args(["-ec", script, env!("CARGO_BIN_EXE_cuclang")]).current_dir(&self.dir);
-        shell.env("CUCLANG_HOME", &self.home).env("CUCLANG_MIRROR", &self.mirror);
+        self.prepare(shell.args(["-ec", script, env!("CARGO_BIN_EXE_cuclang")]));
         shell
     }
 

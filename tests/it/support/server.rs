@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -18,6 +19,9 @@ pub struct Server {
 struct State {
     files: BTreeMap<String, Vec<u8>>,
     faults: VecDeque<Fault>,
+    victim: &'static str,
+    /// How paths begin, and the address that takes the place of that.
+    redirect: Option<(String, String)>,
     requests: Vec<Request>,
 }
 
@@ -56,13 +60,31 @@ impl Server {
         Self { url, state }
     }
 
+    pub fn of_folder(dir: &Path) -> Self {
+        let files =
+            walkdir::WalkDir::new(dir).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        let served = |path: &Path| {
+            (format!("/{}", path.strip_prefix(dir).unwrap().display()), std::fs::read(path).unwrap())
+        };
+        Self::start(files.map(|entry| served(entry.path())).collect())
+    }
+
+    pub fn redirect(&self, from: &str, to: &str) {
+        self.state.lock().unwrap().redirect = Some((from.into(), to.into()));
+    }
+
     pub fn serve(&self, files: BTreeMap<String, Vec<u8>>) {
         self.state.lock().unwrap().files = files;
     }
 
     /// Applies one fault to each of the next requests for [`VICTIM`].
     pub fn inject(&self, faults: &[Fault]) {
-        self.state.lock().unwrap().faults = faults.iter().copied().collect();
+        self.inject_into(VICTIM, faults);
+    }
+
+    pub fn inject_into(&self, victim: &'static str, faults: &[Fault]) {
+        let mut state = self.state.lock().unwrap();
+        (state.victim, state.faults) = (victim, faults.iter().copied().collect());
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -86,14 +108,26 @@ impl Server {
 fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let head: Vec<_> =
         BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name));
-    let path = head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned();
+    let header = |name: &str| {
+        head.iter().find(|line| line.to_lowercase().starts_with(name)).map(|line| &line[name.len()..])
+    };
+    // A client that fails elsewhere may hang up before it has asked.
+    let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)).map(str::to_owned) else {
+        return Ok(());
+    };
     let asked = header("range: bytes=").map_or(0, |range| range.trim_end_matches('-').parse().unwrap());
     let (file, fault) = {
         let mut state = state.lock().unwrap();
         let authorization = header("authorization: ").map(str::to_owned);
         state.requests.push(Request { path: path.clone(), start: asked, authorization });
-        (state.files.get(&path).cloned(), if path == VICTIM { state.faults.pop_front() } else { None })
+        if let Some((from, to)) = state.redirect.as_ref().filter(|(from, _)| path.starts_with(from)) {
+            let location = path.replacen(from, to, 1);
+            return write!(stream, "HTTP/1.1 302 X\r\nconnection: close\r\nlocation: {location}\r\n\r\n");
+        }
+        (
+            state.files.get(&path).cloned(),
+            if path.ends_with(state.victim) { state.faults.pop_front() } else { None },
+        )
     };
     let start = if fault == Some(Fault::IgnoreRange) { 0 } else { asked };
     let (status, mut body) = match (file, fault) {

@@ -1,20 +1,10 @@
-//! Which files of each package a toolchain keeps.
-//!
-//! A package that is not listed here, or that the manifest names under `[packages]`, is kept
-//! whole. In names and patterns, `{llvm}` is LLVM's major version, `{platform}` the platform's
-//! name, `{triple}` its target, and `{cuda}` the folder of CUDA's headers and libraries.
+//! What is kept of conda packages. One that is not listed here, or that the manifest names under
+//! `[packages]`, is kept whole.
 
+use super::{CUDA_TOOLS, LIBDEVICE, OFFLOAD_BINARY_SINCE, Recipe, expand};
 use crate::archive::Keep;
-use crate::launcher::DEVICE_QUERY;
 use crate::lock::{Archive, Locked};
 use crate::manifest::Request;
-use crate::platform::Platform;
-
-pub struct Recipe {
-    pub keep: Keep,
-    /// Another line in the manifest would keep more of this archive, so it is worth storing.
-    pub retain_archive: bool,
-}
 
 struct Rule {
     packages: &'static [&'static str],
@@ -62,10 +52,7 @@ const RULES: &[Rule] = &[
     keep(&["llvm-openmp"], &["include/*", "lib/libomp.so"]),
     keep(&["ld_impl_{platform}"], &["bin/{triple}-ld"]),
     // Before 12.2 this package also holds what the next two do.
-    keep(
-        &["cuda-nvcc-tools"],
-        &["bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/bin2c", "bin/crt/*", DEVICE_QUERY, LIBDEVICE],
-    ),
+    keep(&["cuda-nvcc-tools"], CUDA_TOOLS),
     keep(&["cuda-nvvm-tools"], &[LIBDEVICE]),
     keep(&["cuda-crt-tools"], &["bin/crt/*"]),
     keep(
@@ -139,19 +126,13 @@ const SYSTEM_UNUSED: [&str; 3] = [
     "lib/lib{gomp,itm,quadmath}.*",
 ];
 
-const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
-
-/// The first LLVM whose offload driver packs device code with a program of `llvm-tools`.
-pub const OFFLOAD_BINARY_SINCE: u32 = 22;
-
 impl Recipe {
-    pub fn of(archive: &Archive, request: &Request, locked: &Locked) -> Self {
+    pub(super) fn of_package(archive: &Archive, request: &Request, locked: &Locked) -> Self {
         let llvm = locked.llvm.major();
         let expand = |pattern: &str| expand(pattern, llvm, locked.platform);
         let rule = RULES.iter().find(|rule| rule.packages.iter().any(|name| expand(name) == *archive.name));
         let Some(rule) = rule.filter(|_| !request.packages.contains_key(&*archive.name)) else {
-            let keep = Keep { include: vec!["*".into()], exclude: Vec::new(), relocate: true };
-            return Self { keep, retain_archive: false };
+            return Self { keep: Keep::everything(true), ..Self::default() };
         };
         let added =
             rule.with_tools.iter().filter(|(tool, _)| request.has_tool(tool)).map(|(_, pattern)| pattern);
@@ -161,14 +142,15 @@ impl Recipe {
             include.push(expand("bin/llvm-offload-binary-{llvm}"));
         }
         let exclude = rule.exclude.iter().map(|pattern| expand(pattern)).collect();
-        Self { keep: Keep { include, exclude, relocate: false }, retain_archive: !rule.with_tools.is_empty() }
+        let keep = Keep { include, exclude, relocate: false };
+        Self { keep, retain_archive: !rule.with_tools.is_empty(), ..Self::default() }
     }
 
     pub fn of_system(archive: &Archive) -> Self {
         let programs = SYSTEM_PROGRAMS.contains(&&*archive.name).then_some("bin/*");
         let include = SYSTEM_FILES.into_iter().chain(programs).map(String::from).collect();
         let keep = Keep { include, exclude: SYSTEM_UNUSED.map(String::from).into(), relocate: true };
-        Self { keep, retain_archive: false }
+        Self { keep, ..Self::default() }
     }
 }
 
@@ -178,12 +160,4 @@ pub fn is_pruned(package: &str) -> bool {
     names.any(|name| {
         name.strip_suffix("{platform}").map_or(*name == package, |start| package.starts_with(start))
     })
-}
-
-pub fn expand(pattern: &str, llvm: u32, platform: Platform) -> String {
-    pattern
-        .replace("{llvm}", &llvm.to_string())
-        .replace("{platform}", platform.name())
-        .replace("{triple}", platform.triple())
-        .replace("{cuda}", platform.cuda_target_dir())
 }

@@ -1,0 +1,176 @@
+//! `cuclang store`
+
+use std::path::PathBuf;
+
+use indicatif::HumanBytes;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Context, print, print_json};
+use crate::error::{Error, Result};
+use crate::inventory::Depth;
+use crate::project::{LockPolicy, Project};
+use crate::report;
+use crate::store::{self, Damaged, Entry, Shelf};
+use crate::toolchain::Toolchain;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the toolchains, the projects that use them, and the space taken
+    List,
+    /// Read every stored file, and repair what has changed
+    Verify {
+        /// Only report, and fail if anything is damaged
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Remove what no known project and no running command uses
+    Gc {
+        /// Only list what would go
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+#[derive(Serialize)]
+struct Listing {
+    toolchains: Vec<Listed>,
+    bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    name: String,
+    path: PathBuf,
+    bytes: u64,
+    projects: Vec<PathBuf>,
+}
+
+pub fn run(context: &Context, &Args { ref command, json }: &Args) -> Result<()> {
+    match *command {
+        Command::List => list(context, json),
+        Command::Verify { dry_run } => verify(context, dry_run, json),
+        Command::Gc { dry_run } => collect(context, dry_run, json),
+    }
+}
+
+fn list(Context { store, .. }: &Context, json: bool) -> Result<()> {
+    let (entries, users) = (store.entries(), store.users()?);
+    let listed = |entry: &Entry| Listed {
+        name: name(entry),
+        path: entry.path.clone(),
+        bytes: store::bytes(std::slice::from_ref(entry)),
+        projects: users
+            .iter()
+            .filter(|user| user.uses(&entry.key) && !user.is_gone())
+            .map(|user| user.manifest.clone())
+            .collect(),
+    };
+    let toolchains = entries.iter().filter(|entry| entry.shelf == Shelf::Toolchains).map(listed);
+    let listing = Listing {
+        toolchains: toolchains.sorted_by(|a, b| a.name.cmp(&b.name)).collect(),
+        bytes: store::bytes(&entries),
+    };
+    if json {
+        return print_json(&listing);
+    }
+    for Listed { name, path, bytes, projects } in &listing.toolchains {
+        print(format_args!("{name} ({})\n  at       {}\n", HumanBytes(*bytes), path.display()))?;
+        projects.iter().try_for_each(|project| print(format_args!("  used by  {}\n", project.display())))?;
+    }
+    print(format_args!(
+        "{} holds {}, with shared files counted once\n",
+        store.root().display(),
+        HumanBytes(listing.bytes)
+    ))
+}
+
+fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
+    let entries = context.store.entries();
+    let damaged = context.store.damaged(&entries, Depth::Contents)?;
+    if json {
+        print_json(&damaged)?;
+    } else {
+        damaged.iter().try_for_each(|Damaged { entry, damage }| {
+            print(format_args!("{}: {damage}\n", entry.path.display()))
+        })?;
+    }
+    if dry_run && !damaged.is_empty() {
+        return Err(Error::new("the store is damaged").hint("`cuclang store verify` repairs it"));
+    }
+    if !dry_run {
+        context.store.purge(&entries, &damaged)?;
+        reinstall(context, &damaged)?;
+    }
+    let outcome = if damaged.is_empty() {
+        "all whole".into()
+    } else {
+        format!("{} were damaged, and are replaced", damaged.len())
+    };
+    report::status("Verified", format_args!("{} entries; {outcome}", entries.len()));
+    Ok(())
+}
+
+/// Editors and build folders know toolchains by path, so those must come back at once. The rest
+/// returns when it is next used.
+fn reinstall(context: &Context, damaged: &[Damaged]) -> Result<()> {
+    let is_lost = |path: &PathBuf| damaged.iter().any(|Damaged { entry, .. }| entry.path == *path);
+    let mut users = context.store.users()?;
+    users.retain(|user| !user.is_gone() && damaged.iter().any(|Damaged { entry, .. }| user.uses(&entry.key)));
+    let for_project = |manifest: &PathBuf| -> Result<()> {
+        let project = Project::open(manifest)?;
+        let lock = project.lock(context.fetcher(), LockPolicy::Locked)?;
+        let installers = project
+            .possible_requests()?
+            .into_iter()
+            .filter_map(|request| context.installer(request, &lock).ok());
+        installers
+            .filter(|installer| is_lost(&installer.store_root()))
+            .try_for_each(|installer| installer.in_store().map(drop))
+    };
+    let failures =
+        users.iter().filter_map(|user| {
+            let failure = for_project(&user.manifest).err()?;
+            Some(failure.context(format!(
+                "removed the damage, but could not install for {}",
+                user.manifest.display()
+            )))
+        });
+    report::all_but_last(failures.collect())
+}
+
+fn collect(context: &Context, dry_run: bool, json: bool) -> Result<()> {
+    let collected = context.store.collect(dry_run)?;
+    if json {
+        print_json(&collected)?;
+    } else if dry_run {
+        collected.entries.iter().try_for_each(|entry| print(format_args!("{}\n", entry.path.display())))?;
+    }
+    let verb = if dry_run { "Would free" } else { "Freed" };
+    report::status(
+        verb,
+        format_args!("{} in {} entries", HumanBytes(collected.bytes), collected.entries.len()),
+    );
+    Ok(())
+}
+
+fn name(entry: &Entry) -> String {
+    Toolchain::at(&entry.path).map_or("a damaged toolchain".into(), |Toolchain { description, .. }| {
+        let form = entry.key.split('-').nth(1).map(|form| format!(", {form}")).unwrap_or_default();
+        format!(
+            "LLVM {} with CUDA {} for {}{form}",
+            description.llvm,
+            description.cuda,
+            description.archs.iter().format(", ")
+        )
+    })
+}

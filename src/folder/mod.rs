@@ -1,0 +1,171 @@
+//! An LLVM or CUDA that is already on this machine, read as if it were an archive.
+
+mod libraries;
+pub mod version;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use crate::archive::{ALIASES, Extractor, Keep, Kind, plain_name};
+use crate::descriptor::parse;
+use crate::digest::{Digest, Hashing};
+use crate::elf::Elf;
+use crate::error::{Error, Result};
+use crate::inventory::Inventory;
+use crate::launcher::HOST_LIBRARIES;
+use crate::rel_path::RelPath;
+use crate::store::{Shelf, Store};
+
+const PIN: &str = "pin.json";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Folder {
+    pub root: PathBuf,
+    /// Whether to take along the libraries that its programs load.
+    pub with_libraries: bool,
+}
+
+/// The wanted files of a folder, by their names in a toolchain.
+pub struct Survey(BTreeMap<RelPath, Found>);
+
+enum Found {
+    File(PathBuf),
+    /// To another file of the survey, beside it.
+    Link(String),
+}
+
+/// What the lock says of a folder. It leaves out the host's libraries, which differ between machines.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Pin {
+    pub sha256: Digest,
+    pub size: u64,
+}
+
+impl Folder {
+    pub fn survey(&self, keep: &Keep) -> Result<Survey> {
+        let root = fs::canonicalize(&self.root)?;
+        let is_wanted = keep.matcher()?;
+        let mut files = BTreeMap::new();
+        for (dir, depth) in places(keep) {
+            let start = root.join(dir);
+            for entry in WalkDir::new(&start).max_depth(depth).into_iter().filter(|_| start.is_dir()) {
+                let path = entry.map_err(io::Error::from)?.into_path();
+                let name = plain_name(&path.strip_prefix(&root).unwrap_or(&path).to_string_lossy());
+                if is_wanted(&name) && path.is_file() && may_follow(&root, &path)? {
+                    files.entry(name.parse::<RelPath>()?).or_insert(path);
+                }
+            }
+        }
+        if self.with_libraries {
+            let programs =
+                files.iter().filter(|(name, _)| name.starts_with("bin/")).map(|(_, path)| path.clone());
+            for (name, path) in libraries::loaded_by(&root, programs.collect())? {
+                // A distribution keeps LLVM's own libraries among the host's.
+                let is_own =
+                    path.starts_with(&root) || ["libLLVM", "libclang"].iter().any(|it| name.starts_with(it));
+                files
+                    .insert(format!("{}/{name}", if is_own { "lib" } else { HOST_LIBRARIES }).parse()?, path);
+            }
+        }
+        let found = |(name, path): (&RelPath, &PathBuf)| {
+            let target = path.read_link().ok().and_then(|target| target.into_os_string().into_string().ok());
+            let beside = |target: &String| {
+                files.contains_key(&*Path::new(&**name).with_file_name(target).to_string_lossy())
+            };
+            (name.clone(), target.filter(beside).map_or(Found::File(path.clone()), Found::Link))
+        };
+        Ok(Survey(files.iter().map(found).collect()))
+    }
+}
+
+impl Survey {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.keys().map(|name| &**name)
+    }
+
+    /// The files are read again only when their times, sizes or inodes have changed.
+    pub fn pin(&self, store: &Store) -> Result<Pin> {
+        let status = |(name, found): (&RelPath, &Found)| -> io::Result<String> {
+            Ok(match found {
+                Found::Link(target) => format!("{name} {target}"),
+                Found::File(path) => {
+                    let file = fs::metadata(path)?;
+                    format!(
+                        "{name} {:?}",
+                        (file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+                    )
+                }
+            })
+        };
+        let statuses: Vec<_> = self.0.iter().map(status).try_collect()?;
+        let dir =
+            store.ensure(Shelf::Surveys, &Digest::of(&statuses).short(), "a folder's digest", |dir| {
+                let pin = self.read(None)?;
+                Ok(fs::write(dir.join(PIN), serde_json::to_vec(&pin).expect("a pin is plain data"))?)
+            })?;
+        parse(&fs::read(dir.join(PIN))?)
+    }
+
+    pub fn copy(&self, mut extractor: Extractor, locked: Pin) -> Result<Inventory> {
+        if self.read(Some(&mut extractor))? != locked {
+            return Err(Error::new("the folder has changed since it was locked").hint("run `cuclang lock`"));
+        }
+        extractor.finish()
+    }
+
+    fn read(&self, mut extractor: Option<&mut Extractor>) -> Result<Pin> {
+        let (mut lines, mut total) = (Vec::new(), 0);
+        for (name, found) in &self.0 {
+            let (line, size) = match found {
+                Found::Link(target) => {
+                    extractor
+                        .iter_mut()
+                        .try_for_each(|it| it.add(name.clone(), Kind::Link(target.clone())))?;
+                    (format!("{name} -> {target}"), 0)
+                }
+                Found::File(path) => {
+                    let file = fs::File::open(path)?;
+                    let metadata = file.metadata()?;
+                    let (mut bytes, executable) = (Hashing::new(file), metadata.mode() & 0o100 != 0);
+                    if let Some(extractor) = &mut extractor {
+                        extractor.add_file(name.clone(), &mut bytes, metadata.len(), executable)?;
+                    }
+                    let (digest, size, _) = bytes.drain()?;
+                    (format!("{name} {digest} {executable}"), size)
+                }
+            };
+            if !Path::new(&**name).starts_with(HOST_LIBRARIES) {
+                lines.push(line);
+                total += size;
+            }
+        }
+        Ok(Pin { sha256: Digest::of(&lines), size: total })
+    }
+}
+
+/// The folders that can hold a match, each with how deep to look. `/usr` is too large to walk whole.
+fn places(keep: &Keep) -> Vec<(String, usize)> {
+    let of_pattern = |pattern: &String| {
+        let literal = pattern.split(['*', '{']).next().unwrap_or_default();
+        let dir = literal.rsplit_once('/').map_or("", |(dir, _)| dir);
+        let depth =
+            if pattern.ends_with("/*") { usize::MAX } else { pattern[dir.len()..].matches('/').count() };
+        let aliases =
+            ALIASES.iter().filter_map(|(alias, plain)| Some(format!("{alias}{}", dir.strip_prefix(plain)?)));
+        [dir.to_owned()].into_iter().chain(aliases).map(|dir| (dir, depth)).collect_vec()
+    };
+    let licences = [(String::new(), 1), ("include/llvm/Support".into(), 1)];
+    keep.include.iter().flat_map(of_pattern).chain(licences).unique().collect()
+}
+
+/// A link out of the folder could carry a private file into an image, so it must lead to a program.
+fn may_follow(root: &Path, path: &Path) -> io::Result<bool> {
+    Ok(fs::canonicalize(path)?.starts_with(root) || Elf::read(path)?.is_some())
+}

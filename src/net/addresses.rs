@@ -1,0 +1,75 @@
+//! Where each source's files lie: at its own address, or in a mirror.
+
+use std::collections::BTreeMap;
+
+use rattler_conda_types::ChannelConfig;
+use url::Url;
+
+use super::credentials::Credentials;
+use crate::error::{Error, Result};
+use crate::source::Source;
+
+const NVIDIA: &str = "https://developer.download.nvidia.com/compute";
+const LLVM: &str = "https://github.com/llvm/llvm-project/releases/download";
+const LLVM_INDEX: &str = "https://api.github.com/repos/llvm/llvm-project/releases/tags";
+
+/// None of them holds a secret.
+pub struct Addresses {
+    of_all: Option<Url>,
+    of_each: BTreeMap<Source, Url>,
+}
+
+impl Addresses {
+    pub fn new(
+        of_all: Option<&str>,
+        of_each: &BTreeMap<Source, String>,
+        credentials: &mut Credentials,
+    ) -> Result<Self> {
+        let mut mirror = |what: &str, text: &str| -> Result<Url> {
+            let url = Url::parse(text.trim()).ok().filter(is_fetchable).ok_or_else(|| {
+                Error::bad_request(format!("{what} is not an http://, https:// or file:// address"))
+                    .hint("for a folder, write file:// and its absolute path")
+            })?;
+            Ok(credentials.adopt(url))
+        };
+        let of_all = of_all.map(|text| mirror("CUCLANG_MIRROR", text)).transpose()?;
+        let each = |(source, text): (&Source, &String)| {
+            Ok((source.clone(), mirror(&format!("mirrors.{source}"), text)?))
+        };
+        Ok(Self { of_all, of_each: of_each.iter().map(each).collect::<Result<_>>()? })
+    }
+
+    /// The address of a source's file in the user's mirror, if there is one.
+    pub fn mirrored(&self, source: &Source, file: &str) -> Option<Url> {
+        let base = self.of_all.as_ref().map(|base| below(base, source.name()));
+        Some(below(base.as_ref().or(self.of_each.get(source))?, file))
+    }
+
+    pub fn url(&self, source: &Source, file: &str) -> Url {
+        self.mirrored(source, file).unwrap_or_else(|| below(&own_address(source), file))
+    }
+}
+
+pub fn own_address(source: &Source) -> Url {
+    let fixed = |text| Url::parse(text).expect("the address is valid");
+    match source {
+        Source::Nvidia => fixed(NVIDIA),
+        Source::Llvm => fixed(LLVM),
+        Source::LlvmIndex => fixed(LLVM_INDEX),
+        _ => below(&channels_address(), source.name()),
+    }
+}
+
+pub fn channels_address() -> Url {
+    ChannelConfig::default_with_root_dir("/".into()).channel_alias
+}
+
+pub fn is_fetchable(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https" | "file")
+}
+
+fn below(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.path_segments_mut().expect("the base has a path").pop_if_empty().extend(path.split('/'));
+    url
+}

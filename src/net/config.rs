@@ -1,0 +1,74 @@
+//! The user's own settings. A project cannot supply them, so the addresses in them are trusted.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use reqwest::{Certificate, NoProxy, Proxy};
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::source::Source;
+
+const LARGEST: u64 = 1 << 20;
+const KEYS: &str = "its keys are `proxy`, `certificates` (a list), [mirrors] and [tokens]; \
+                    put a key that has dots in quotes, and `proxy` and `certificates` before any [table]";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    proxy: Option<String>,
+    /// PEM files of further certificate authorities.
+    certificates: Vec<PathBuf>,
+    pub(super) mirrors: BTreeMap<Source, String>,
+    /// Bearer tokens, each by its host.
+    pub(super) tokens: BTreeMap<String, String>,
+}
+
+impl Config {
+    /// The default file need not exist.
+    pub fn read(named: Option<PathBuf>) -> Result<Self> {
+        let is_named = named.is_some();
+        let Some(path) = named.or_else(|| Some(dirs::config_dir()?.join("cuclang/config.toml"))) else {
+            return Ok(Self::default());
+        };
+        match files::read_text(&path, LARGEST) {
+            Err(error) if !is_named && is_out_of_reach(&error) => Ok(Self::default()),
+            text => Self::parse(&path, &text?),
+        }
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
+        // The parser's message could quote a password.
+        let mut config: Self = toml::from_str(text).map_err(|error| {
+            let line = text[..error.span().unwrap_or_default().start].matches('\n').count() + 1;
+            Error::bad_request(format!("line {line} of {} is not valid", path.display())).hint(KEYS)
+        })?;
+        config.certificates.iter_mut().for_each(|file| *file = files::resolve(path, &*file));
+        Ok(config)
+    }
+
+    pub(super) fn apply(&self, mut client: reqwest::ClientBuilder) -> Result<reqwest::ClientBuilder> {
+        if let Some(address) = &self.proxy {
+            let proxy = Proxy::all(address.trim())
+                .map_err(|_| Error::bad_request("`proxy` in your configuration is not an address"))?;
+            client = client.proxy(proxy.no_proxy(NoProxy::from_env()));
+        }
+        for file in &self.certificates {
+            let found = Certificate::from_pem_bundle(&fs_err::read(file)?).unwrap_or_default();
+            if found.is_empty() {
+                return Err(Error::bad_request(format!("{} holds no certificate", file.display()))
+                    .hint("it must be in PEM form, with lines like -----BEGIN CERTIFICATE-----"));
+            }
+            client = client.tls_certs_merge(found);
+        }
+        Ok(client)
+    }
+}
+
+/// Under `su`, the home folder may still be another user's.
+fn is_out_of_reach(error: &io::Error) -> bool {
+    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
+}

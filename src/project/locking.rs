@@ -1,0 +1,145 @@
+//! Keeps a project's lock in step with its manifest.
+
+use std::cell::LazyCell;
+use std::path::PathBuf;
+
+use indicatif::DecimalBytes;
+use itertools::{Itertools, iproduct};
+
+use super::Project;
+use crate::compat::Combination;
+use crate::error::{Error, Result};
+use crate::fetch::Fetcher;
+use crate::lock::{self, Lock, Locked};
+use crate::manifest::Request;
+use crate::platform::Platform;
+use crate::resolve::{Resolver, changed_folder};
+use crate::{mirror, report};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LockPolicy {
+    /// Fail rather than change the lock.
+    Locked,
+    /// Resolve what has changed, and keep the other pins.
+    Refresh,
+    /// Resolve everything anew.
+    Update,
+}
+
+/// One toolchain that the manifest asks for, and what the lock has for it.
+struct Slot<'a> {
+    request: &'a Request,
+    platform: Platform,
+    entry: Option<&'a Locked>,
+    changed_folder: Option<PathBuf>,
+}
+
+impl Project {
+    /// Returns a lock that answers the manifest, writing it first if need be.
+    pub fn lock(&self, fetcher: Fetcher, policy: LockPolicy) -> Result<Lock> {
+        let old = if policy == LockPolicy::Update { Lock::default() } else { Lock::read(&self.lock_path)? };
+        let slot = |(request, &platform)| -> Result<Slot> {
+            let entry = old.entry(request, platform);
+            let changed_folder =
+                entry.map_or(Ok(None), |locked| changed_folder(fetcher.store, request, locked))?;
+            Ok(Slot { request, platform, entry: entry.filter(|_| changed_folder.is_none()), changed_folder })
+        };
+        let slots: Vec<_> =
+            iproduct!(self.possible_requests()?, &self.manifest.platforms).map(slot).try_collect()?;
+        let Some(cause) = self.staleness(&old, &slots) else { return Ok(old) };
+        if policy == LockPolicy::Locked {
+            return Err(Error::new(format!("{} does not match the manifest", self.lock_path.display()))
+                .because(cause)
+                .hint("run `cuclang lock` and commit the result"));
+        }
+        for request in
+            self.manifest.requests.iter().filter(|request| Combination::of(request).check().is_err())
+        {
+            report::warn(format_args!(
+                "{} cannot work and is left out; `cuclang check` says why",
+                request.name()
+            ));
+        }
+        for folder in slots.iter().filter_map(|slot| slot.changed_folder.as_ref()).unique() {
+            report::warn(format_args!("{} has changed since it was locked", folder.display()));
+        }
+        let new = self.resolve(fetcher, &old, &slots)?;
+        new.write(&self.lock_path)
+            .map_err(|error| error.context(format!("could not write {}", self.lock_path.display())))?;
+        Ok(new)
+    }
+
+    fn resolve(&self, fetcher: Fetcher, old: &Lock, slots: &[Slot]) -> Result<Lock> {
+        let resolver = Resolver::new(fetcher)?;
+        let mirrored = LazyCell::new(|| mirror::record(fetcher.network).unwrap_or_default());
+        let toolchain = |&Slot { request, platform, entry, .. }: &Slot| -> Result<Locked> {
+            if let Some(fresh) = entry {
+                return Ok(fresh.clone());
+            }
+            let locked = resolver
+                .toolchain(request, platform, old.closest(request, platform))
+                .or_else(|error| mirrored.entry(request, platform).cloned().ok_or(error))?;
+            let Locked { llvm, cuda, archives, .. } = &locked;
+            let (count, size) = (archives.len(), DecimalBytes(locked.download_size()));
+            report::status(
+                "Locked",
+                format_args!("LLVM {llvm} with CUDA {cuda} for {platform}: {count} archives, {size}"),
+            );
+            Ok(locked)
+        };
+        let glibc = &self.manifest.requests[0].glibc;
+        let system = |&platform: &Platform| {
+            let fresh_in = |lock: &Lock| {
+                lock.systems.iter().find(|it| (it.platform, &it.glibc) == (platform, glibc)).cloned()
+            };
+            let previous = old.systems.iter().find(|system| system.platform == platform);
+            let resolved = || {
+                resolver.system(glibc, platform, previous).or_else(|error| fresh_in(&mirrored).ok_or(error))
+            };
+            fresh_in(old).map_or_else(resolved, Ok)
+        };
+        let base = |image: &String| match &old.base {
+            Some(fresh) if fresh.image == *image => Ok(fresh.clone()),
+            _ => resolver.base(image),
+        };
+        Ok(Lock {
+            toolchains: slots.iter().map(toolchain).try_collect()?,
+            systems: self.manifest.platforms.iter().map(system).try_collect()?,
+            base: self.manifest.image.base.as_ref().map(base).transpose()?,
+        })
+    }
+
+    /// Why the lock does not answer the manifest, if it does not.
+    fn staleness(&self, lock: &Lock, slots: &[Slot]) -> Option<String> {
+        let Some(Slot { request, platform, changed_folder, .. }) =
+            slots.iter().find(|slot| slot.entry.is_none())
+        else {
+            let glibc = &self.manifest.requests[0].glibc;
+            let systems = self.manifest.platforms.iter().map(|platform| (*platform, glibc));
+            let is_fresh = slots.len() == lock.toolchains.len()
+                && systems.eq(lock.systems.iter().map(|system| (system.platform, &system.glibc)))
+                && self.manifest.image.base.as_ref() == lock.base.as_ref().map(|base| &base.image);
+            return (!is_fresh).then(|| {
+                "it has other toolchains, or another base for images, than the manifest asks for".into()
+            });
+        };
+        Some(match (changed_folder, lock.closest(request, *platform)) {
+            _ if !self.lock_path.exists() => "it does not exist".into(),
+            (Some(folder), _) => format!("{} has changed since it was locked", folder.display()),
+            (None, None) => format!("it has no {} for {platform}", request.name()),
+            (None, Some(locked)) => {
+                format!("the manifest has {}", changes(&locked.request, &lock::terms(request)))
+            }
+        })
+    }
+}
+
+fn changes(before: &[String], after: &[String]) -> String {
+    let only_in =
+        |these: &[String], those: &[String]| these.iter().filter(|term| !those.contains(term)).join(", ");
+    let changes = [("added", only_in(after, before)), ("removed", only_in(before, after))];
+    let changes = changes.into_iter().filter(|(_, terms)| !terms.is_empty());
+    Some(changes.map(|(verb, terms)| format!("{verb} `{terms}`")).join(" and "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("its channels in another order".into())
+}

@@ -1,0 +1,110 @@
+//! A manifest with its lock, and the steps from them to a toolchain.
+
+mod locking;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use itertools::{Itertools, iproduct};
+
+use crate::compat::{Combination, Verdict};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::fetch::{self, Fetcher};
+use crate::lock::{Lock, Locked};
+use crate::manifest::{Manifest, Request};
+use crate::platform::Platform;
+use crate::recipe::Recipe;
+use crate::smoke;
+use crate::toolchain::Installer;
+use crate::tree::Plan;
+
+pub use locking::LockPolicy;
+
+pub struct Project {
+    pub manifest: Manifest,
+    pub manifest_path: PathBuf,
+    pub lock_path: PathBuf,
+}
+
+impl Project {
+    pub fn open(manifest_path: &Path) -> Result<Self> {
+        let manifest = Manifest::read(manifest_path)?;
+        let manifest_path = std::path::absolute(manifest_path)?;
+        Ok(Self { manifest, lock_path: manifest_path.with_extension("lock"), manifest_path })
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.manifest_path.parent().expect("a file lies in a folder")
+    }
+
+    /// The named or default request, unless it is known to fail.
+    pub fn select(&self, name: Option<&str>) -> Result<&Request> {
+        let request = self.manifest.select(name)?;
+        Combination::of(request).check().map(|_| request)
+    }
+
+    /// The requests that are not known to fail. A matrix may hold others, but not only others.
+    pub fn possible_requests(&self) -> Result<Vec<&Request>> {
+        let checked =
+            self.manifest.requests.iter().map(|request| Combination::of(request).check().map(|_| request));
+        let (possible, refusals): (Vec<_>, Vec<_>) = checked.partition_result();
+        match refusals.into_iter().next() {
+            Some(refusal) if possible.is_empty() => Err(refusal),
+            _ => Ok(possible),
+        }
+    }
+
+    /// Tells the store what it must keep for this project.
+    pub fn register(&self, fetcher: Fetcher, lock: &Lock) {
+        let state =
+            |path: &Path| path.metadata().ok().map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
+        let revision =
+            Digest::of(&(env!("CUCLANG_FINGERPRINT"), state(&self.manifest_path), state(&self.lock_path)));
+        // A read-only store still serves, and nothing can be collected from it.
+        let _ = fetcher.store.register(&self.manifest_path, revision, || self.store_keys(fetcher, lock));
+    }
+
+    fn store_keys(&self, fetcher: Fetcher, lock: &Lock) -> Vec<String> {
+        let plans = iproduct!(&self.manifest.requests, &self.manifest.platforms)
+            .filter_map(|(request, platform)| Some(installer(fetcher, request, lock, *platform).ok()?.plan))
+            .collect_vec();
+        let of_systems = lock.systems.iter().flat_map(|system| &system.archives);
+        let recipes = plans
+            .iter()
+            .flat_map(Plan::recipes)
+            .chain(of_systems.map(|archive| (archive, Recipe::of_system(archive))));
+        let archives =
+            recipes.flat_map(|(archive, recipe)| [fetch::key(archive, &recipe), archive.sha256.to_string()]);
+        let toolchains = plans.iter().map(|plan| plan.describe().key);
+        let others =
+            lock.systems.iter().map(|system| system.key()).chain(lock.base.iter().map(|base| base.key()));
+        toolchains.chain(archives).chain(others).unique().collect()
+    }
+}
+
+/// The verdict on a request, for the versions that its lock entry has settled on.
+fn verdict(request: &Request, locked: &Locked) -> Result<Verdict> {
+    Combination {
+        llvm: locked.llvm.major(),
+        cuda: locked.cuda.series(),
+        libstdcxx: locked.libstdcxx().map(|version| version.major()),
+        ..Combination::of(request)
+    }
+    .check()
+}
+
+/// Prepares the install of one request.
+pub fn installer<'a>(
+    fetcher: Fetcher<'a>,
+    request: &'a Request,
+    lock: &'a Lock,
+    platform: Platform,
+) -> Result<Installer<'a>> {
+    let locked = lock.entry(request, platform).ok_or_else(|| {
+        Error::bad_request(format!("the manifest has no toolchain for this machine, which is {platform}"))
+            .hint(format!("add \"{platform}\" to host.platforms"))
+    })?;
+    let plan = Plan { request, locked, verdict: verdict(request, locked)? };
+    Ok(Installer { fetcher, plan, judge: smoke::judge_untested })
+}

@@ -1,0 +1,143 @@
+//! Finding damage, and removing what nobody uses.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::PathBuf;
+
+use fs_err as fs;
+use itertools::Itertools;
+use serde::Serialize;
+use walkdir::WalkDir;
+use walkdir::os::unix::MetadataExt;
+
+use super::leases::Leases;
+use super::{Claim, LEASES, Shelf, Store, paths_in};
+use crate::error::Result;
+use crate::inventory::Depth;
+use crate::parallel;
+
+#[derive(Clone, Serialize)]
+pub struct Entry {
+    pub shelf: Shelf,
+    pub key: String,
+    pub path: PathBuf,
+}
+
+#[derive(Serialize)]
+pub struct Damaged {
+    #[serde(flatten)]
+    pub entry: Entry,
+    pub damage: String,
+}
+
+#[derive(Serialize)]
+pub struct Collected {
+    pub entries: Vec<Entry>,
+    pub bytes: u64,
+}
+
+impl Store {
+    pub fn entries(&self) -> Vec<Entry> {
+        let on = |shelf| {
+            let entry = move |path: PathBuf| Entry {
+                shelf,
+                key: path.file_name().unwrap_or_default().to_string_lossy().into(),
+                path,
+            };
+            paths_in(&self.shelf(shelf)).into_iter().sorted().map(entry)
+        };
+        Shelf::ALL.into_iter().flat_map(on).collect()
+    }
+
+    pub fn damaged(&self, entries: &[Entry], depth: Depth) -> Result<Vec<Damaged>> {
+        let finished = entries.iter().filter(|entry| !entry.shelf.is_unfinished()).collect_vec();
+        let found = parallel::try_map(&finished, parallel::cores(), |&entry| {
+            self.leases()?.take(&entry.key)?;
+            let damage = self.inventories().damage(&entry.key, &entry.path, depth);
+            Ok(damage.filter(|_| entry.path.exists()).map(|damage| Damaged { entry: entry.clone(), damage }))
+        })?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    /// Removes the damaged entries, and flushes the others, which then need no check after a restart.
+    pub fn purge(&self, entries: &[Entry], damaged: &[Damaged]) -> Result<()> {
+        for Damaged { entry, .. } in damaged {
+            self.remove(entry, &self.claim(&entry.key, "an entry")?)?;
+        }
+        if !entries.is_empty() {
+            rustix::fs::syncfs(fs::File::open(&self.root)?.file()).map_err(io::Error::from)?;
+        }
+        for entry in entries.iter().filter(|entry| !entry.shelf.is_unfinished()) {
+            // A read-only store can be whole too.
+            let _ = self.inventories().note_on_disk(&entry.key);
+        }
+        Ok(())
+    }
+
+    /// Removes what no known project and no running command uses.
+    pub fn collect(&self, dry_run: bool) -> Result<Collected> {
+        let leases = Leases::for_removal(&self.root.join(LEASES))?;
+        let mut entries = Vec::new();
+        for entry in self.unused(self.entries())? {
+            if leases.withhold(&entry.key)? {
+                entries.push(entry);
+            }
+        }
+        // A project may have come, and finished its command, since the first look.
+        let entries = self.unused(entries)?;
+        let bytes = own_bytes(&entries);
+        if !dry_run {
+            for entry in &entries {
+                if let Some(claim) = Claim::if_free(self.lock_file(&entry.key)?)? {
+                    self.remove(entry, &claim)?;
+                }
+            }
+            self.users()?.iter().filter(|user| user.is_gone()).try_for_each(|user| user.forget())?;
+        }
+        Ok(Collected { entries, bytes })
+    }
+
+    fn unused(&self, mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
+        let users = self.users()?.into_iter().filter(|user| !user.is_gone()).collect_vec();
+        entries
+            .retain(|entry| entry.shelf == Shelf::Staging || !users.iter().any(|user| user.uses(&entry.key)));
+        Ok(entries)
+    }
+
+    fn remove(&self, entry: &Entry, claim: &Claim) -> Result<()> {
+        match entry.shelf {
+            _ if !entry.path.exists() => Ok(()),
+            Shelf::Downloads => Ok(fs::remove_file(&entry.path)?),
+            Shelf::Staging => Ok(fs::remove_dir_all(&entry.path)?),
+            shelf => self.evict(shelf, &entry.key, claim),
+        }
+    }
+}
+
+/// The size of the files that have no name outside these entries.
+pub fn own_bytes(entries: &[Entry]) -> u64 {
+    files(entries).into_values().filter(|file| file.names_outside == 0).map(|file| file.size).sum()
+}
+
+/// The size of these entries, with each shared file counted once.
+pub fn bytes(entries: &[Entry]) -> u64 {
+    files(entries).into_values().map(|file| file.size).sum()
+}
+
+struct File {
+    size: u64,
+    names_outside: u64,
+}
+
+fn files(entries: &[Entry]) -> HashMap<u64, File> {
+    let mut files = HashMap::new();
+    let found = entries.iter().flat_map(|entry| WalkDir::new(&entry.path)).flatten();
+    for metadata in
+        found.filter(|found| found.file_type().is_file()).filter_map(|found| found.metadata().ok())
+    {
+        let file = File { size: metadata.len(), names_outside: metadata.nlink() };
+        let file = files.entry(metadata.ino()).or_insert(file);
+        file.names_outside = file.names_outside.saturating_sub(1);
+    }
+    files
+}

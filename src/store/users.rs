@@ -1,0 +1,72 @@
+//! The projects that the store knows, and what each used when it last ran a command.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+
+use super::{Store, paths_in};
+use crate::digest::Digest;
+use crate::error::Result;
+use crate::files;
+
+const FOLDER: &str = "projects";
+
+/// On disk: a line with the revision, a line with the keys, and the manifest's path.
+pub struct User {
+    record: PathBuf,
+    pub manifest: PathBuf,
+    keys: BTreeSet<String>,
+}
+
+impl Store {
+    /// Working out the keys would slow every command, so that is done once for each `revision`.
+    pub fn register(
+        &self,
+        manifest: &Path,
+        revision: Digest,
+        keys: impl FnOnce() -> Vec<String>,
+    ) -> Result<()> {
+        let manifest = manifest.as_os_str().as_bytes();
+        let record = self.root.join(FOLDER).join(Digest::of_bytes(manifest).short());
+        let head = format!("{revision}\n");
+        if fs::read(&record)
+            .is_ok_and(|bytes| bytes.starts_with(head.as_bytes()) && bytes.ends_with(manifest))
+        {
+            return Ok(());
+        }
+        let bytes = [head.as_bytes(), keys().join(" ").as_bytes(), b"\n", manifest].concat();
+        files::replace_with(&record, |file| Ok(io::Write::write_all(file, &bytes)?))
+    }
+
+    pub fn users(&self) -> Result<Vec<User>> {
+        let records = paths_in(&self.root.join(FOLDER)).into_iter();
+        records.filter(|record| record.extension().is_none()).map(User::read).collect()
+    }
+}
+
+impl User {
+    fn read(record: PathBuf) -> Result<Self> {
+        let bytes = fs::read(&record)?;
+        let mut lines = bytes.splitn(3, |byte| *byte == b'\n').skip(1);
+        let keys = String::from_utf8_lossy(lines.next().unwrap_or_default());
+        let manifest = std::ffi::OsStr::from_bytes(lines.next().unwrap_or_default()).into();
+        Ok(Self { record, manifest, keys: keys.split(' ').map(String::from).collect() })
+    }
+
+    /// A manifest that cannot be looked at may well be there.
+    pub fn is_gone(&self) -> bool {
+        self.manifest.try_exists().is_ok_and(|exists| !exists)
+    }
+
+    /// A key also stands for the entries whose names go on after a hyphen.
+    pub fn uses(&self, key: &str) -> bool {
+        self.keys.contains(key.split('-').next().unwrap_or(key))
+    }
+
+    pub fn forget(&self) -> io::Result<()> {
+        fs::remove_file(&self.record)
+    }
+}

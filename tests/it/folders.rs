@@ -1,0 +1,91 @@
+//! An LLVM or CUDA that is already on the machine.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use crate::support::server::Server;
+use crate::support::vendors::channel;
+use crate::support::{Project, manifest};
+
+/// Each program leaves a file behind if it is run.
+fn with_folders(llvm: &str, cuda: &str) -> (Project, Server) {
+    let server = Server::start(channel().files());
+    let project = Project::new(
+        &manifest(&format!("path = 'llvm'\n{llvm}"), &format!("path = 'cuda'\n{cuda}")),
+        &server.url,
+    );
+    let programs = "llvm/bin/clang-30 cuda/bin/ptxas cuda/bin/fatbinary cuda/bin/nvlink cuda/bin/nvcc";
+    for program in programs.split(' ') {
+        project.write(program, "#!/bin/sh\ntouch ran # Cuda compilation tools, release 12.6, V12.6.85\n");
+        fs::set_permissions(project.dir.join(program), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    project.write("llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h", "");
+    project.write("cuda/nvvm/libdevice/libdevice.10.bc", "");
+    project.write("cuda/targets/x86_64-linux/include/cuda.h", "#define CUDA_VERSION 12060\r\n");
+    for library in ["libcudart_static.a", "libcublas.so.12", "libcufft.so"] {
+        project.write(&format!("cuda/targets/x86_64-linux/lib/{library}"), library);
+    }
+    let links = [
+        ("llvm/bin/clang", "clang-30"),
+        ("cuda/include", "targets/x86_64-linux/include"),
+        ("cuda/lib64", "targets/x86_64-linux/lib"),
+        ("cuda/lib64/libcublas.so", "libcublas.so.12"),
+        ("cuda/include/private.h", "../../../../cuclang.toml"),
+    ];
+    links.iter().for_each(|(path, target)| symlink(target, project.dir.join(path)).unwrap());
+    (project, server)
+}
+
+#[test]
+fn folders_are_copied_and_none_of_their_programs_is_run() {
+    let (project, _server) = with_folders("", "libraries = 'cublas'");
+    for command in ["check", "lock", "install", "env"] {
+        project.run([command]).succeeds();
+    }
+    assert!(!project.dir.join("ran").exists());
+    let lock = project.read("cuclang.lock");
+    assert!(lock.contains("llvm30-cuda12.6") && !lock.contains(project.dir.to_str().unwrap()));
+    let root = project.prefix();
+    assert_eq!(fs::read(root.join("lib/libcublas.so")).unwrap(), b"libcublas.so.12");
+    assert!(!root.join("lib/libcufft.so").exists() && !root.join("include/private.h").exists());
+    assert!(fs::read_to_string(root.join("share/cuclang/launcher.conf")).unwrap().contains("cuda 12.6.85"));
+}
+
+#[test]
+fn a_change_under_the_lock_is_noticed() {
+    let (project, _server) = with_folders("version = 30", "version = 12.6");
+    let before = project.prefix();
+    let header = "llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h";
+    for unimportant in [header, "llvm/bin/opt"] {
+        project.write(unimportant, "");
+        project.run(["lock", "--check"]).succeeds();
+    }
+    project.write(header, "// new");
+    project
+        .run(["run", "--locked", "true"])
+        .exits(1, &["llvm has changed since it was locked", "`cuclang lock`"]);
+    project.run(["install"]).exits(0, &["has changed"]);
+    let after = project.prefix();
+    assert_ne!(after, before);
+    assert_eq!(fs::read(after.join(&header[5..])).unwrap(), b"// new");
+
+    fs::remove_dir_all(project.dir.join("llvm")).unwrap();
+    assert_eq!(project.prefix(), after);
+    fs::remove_dir_all(&project.home).unwrap();
+    project.run(["install"]).exits(1, &["could not fetch llvm-project", "No such file"]);
+}
+
+#[test]
+fn a_folder_that_is_not_what_the_manifest_says_is_refused_before_any_download() {
+    let cases = [
+        ("version = 22", "", "holds LLVM 30, not 22"),
+        ("", "version = 12.9", "holds CUDA 12.6, not 12.9"),
+        ("tools = 'clangd'", "", "has no bin/clangd"),
+        ("", "libraries = 'npp'", "remove \"npp\""),
+    ];
+    for (llvm, cuda, phrase) in cases {
+        let (project, server) = with_folders(llvm, cuda);
+        project.run(["install"]).exits(2, &[phrase]);
+        assert!(server.archives_requested().is_empty());
+    }
+}
