@@ -41,19 +41,38 @@ fn main() -> Result<(), Box<dyn Error>> {
     let fingerprint = hex::encode(hasher.finalize());
     println!("cargo::rustc-env=CUCLANG_FINGERPRINT={fingerprint}");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    build_launcher(&env::var("TARGET")?, env::var("RUSTC_LINKER").ok().as_deref(), &out.join("launcher"))?;
-
-    // Rust brings all that a musl target needs, so images for the other platform need no cross compiler.
-    let other = if env::var("CARGO_CFG_TARGET_ARCH")? == "aarch64" { "x86_64" } else { "aarch64" };
-    let foreign = format!("{other}-unknown-linux-musl");
-    println!("cargo::rustc-env=CUCLANG_FOREIGN_TARGET={foreign}");
-    let libraries =
-        Command::new(env::var("RUSTC")?).args(["--print=target-libdir", "--target", &foreign]).output()?;
-    if Path::new(String::from_utf8(libraries.stdout)?.trim_end()).exists() {
-        build_launcher(&foreign, Some("rust-lld"), &out.join("foreign-launcher"))
-    } else {
-        Ok(fs::write(out.join("foreign-launcher"), "")?)
+    let own = env::var("CARGO_CFG_TARGET_ARCH")?;
+    if !build_with_musl(&own, &out.join("launcher"))? {
+        build_launcher(
+            &env::var("TARGET")?,
+            env::var("RUSTC_LINKER").ok().as_deref(),
+            &out.join("launcher"),
+        )?;
     }
+    let other = if own == "aarch64" { "x86_64" } else { "aarch64" };
+    println!("cargo::rustc-env=CUCLANG_FOREIGN_TARGET={other}-unknown-linux-musl");
+    if !build_with_musl(other, &out.join("foreign-launcher"))? {
+        fs::write(out.join("foreign-launcher"), "")?;
+    }
+    Ok(())
+}
+
+/// Returns whether Rust has that target. It needs no cross compiler and no static C library of the host's.
+fn build_with_musl(processor: &str, output: &Path) -> Result<bool, Box<dyn Error>> {
+    let target = format!("{processor}-unknown-linux-musl");
+    let printed =
+        Command::new(env::var("RUSTC")?).args(["--print=target-libdir", "--target", &target]).output()?;
+    let libraries = PathBuf::from(String::from_utf8(printed.stdout)?.trim_end());
+    // rustup rewrites this list when it adds a target.
+    if let Some(list) =
+        libraries.ancestors().nth(2).map(|dir| dir.join("components")).filter(|list| list.exists())
+    {
+        println!("cargo::rerun-if-changed={}", list.display());
+    }
+    if libraries.exists() {
+        build_launcher(&target, Some("rust-lld"), output)?;
+    }
+    Ok(libraries.exists())
 }
 
 /// The launcher is static so that it starts wherever a toolchain goes. Cargo cannot link one

@@ -67,9 +67,9 @@ class Tool:
         return run
 
 
-def cuclang(mirror_url: str) -> Tool:
+def cuclang(mirror_url: str, manifest: Path = MANIFEST) -> Tool:
     home = WORK / "runs/cuclang"
-    files = {"cuclang.toml": MANIFEST.read_text(), "cuclang.lock": MANIFEST.with_suffix(".lock").read_text()}
+    files = {"cuclang.toml": manifest.read_text(), "cuclang.lock": manifest.with_suffix(".lock").read_text()}
     env = {"CUCLANG_HOME": str(home / "store"), "CUCLANG_MIRROR": mirror_url}
     return Tool("cuclang", home, [CUCLANG, "install", "--locked"], files, env)
 

@@ -10,6 +10,8 @@ mod digest;
 mod elf;
 mod error;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod inventory;
 pub mod launcher;
 mod parallel;

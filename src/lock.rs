@@ -290,9 +290,9 @@ pub fn terms(request: &Request) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::fuzz::{damaged, seeded};
 
     prop_compose! {
         fn archive()(name in "[a-z]{12}", version in r"\PC*", size in 0..1u64 << 40, sha256: [u8; 32], license: Option<String>) -> Archive {
@@ -302,7 +302,14 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_lock_is_refused_or_reads_back(text in damaged(include_str!("../tests/formats/small.lock"))) {
+            if let Ok(lock) = Lock::parse(Path::new("cuclang.lock"), &text) {
+                prop_assert_eq!(Lock::parse(Path::new("cuclang.lock"), &lock.render()).unwrap(), lock);
+            }
+        }
 
         #[test]
         fn a_lock_reads_back(name in r"\PC*", archives in prop::collection::vec(archive(), 0..6)) {

@@ -74,3 +74,40 @@ impl From<zip::result::ZipError> for Error {
         Self::foreign(&error)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz::{damaged, seeded};
+    use crate::inventory::Depth;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_entries_give_numbered_files_or_an_error(
+            entries in prop::collection::vec((damaged("top/lib64/a"), damaged("top/lib/a"), 0..8u8, 0..600u64), 1..4),
+        ) {
+            let mut tar = Vec::new();
+            for (name, target, kind, size) in entries {
+                let mut header = tar::Header::new_gnu();
+                header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+                header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
+                header.as_old_mut().linkflag = [b"00012LxS"[usize::from(kind)]];
+                header.set_mode(0o4755);
+                header.set_size(size);
+                header.set_cksum();
+                tar.extend(header.as_bytes().iter().chain(&vec![b'a'; size.next_multiple_of(512) as usize]));
+            }
+            let (dir, keep) = (tempfile::tempdir()?, Keep::everything(false));
+            if let Ok(inventory) = Extractor::new(&keep, 0, dir.path()).unwrap().unpack_vendors("a.tar", &tar[..]) {
+                prop_assert_eq!((inventory.changed(dir.path(), Depth::Contents), inventory.added(dir.path())), (None, None));
+                for Entry { path, .. } in Contents::read(dir.path()).unwrap().entries {
+                    prop_assert!(path.split('/').all(|name| !["", ".", ".."].contains(&name)));
+                }
+            }
+        }
+    }
+}

@@ -184,12 +184,12 @@ impl fmt::Display for Combination {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::fuzz::seeded;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+        #![proptest_config(seeded())]
 
         #[test]
         fn the_nearest_combination_works_and_a_working_one_is_its_own(

@@ -37,9 +37,9 @@ pub fn join(words: impl IntoIterator<Item: AsRef<str>>) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::fuzz::seeded;
 
     #[test]
     fn splits_response_files() {
@@ -47,7 +47,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
+        #![proptest_config(seeded())]
 
         #[test]
         fn joined_words_stay_text(words in prop::collection::vec("[ -~é\n]{1,12}", 0..6)) {

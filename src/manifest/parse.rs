@@ -172,17 +172,20 @@ fn package_constraint(name: &str, text: &str) -> Result<String> {
             .hint("write it like `cmake = \"4\"`, `cmake = \">=3.28,<5\"` or `ninja = \"*\"`")
     };
     name.parse::<PackageName>().map_err(|error| invalid(error.to_string()))?;
-    MatchSpec::from_str(&format!("{name} {constraint}"), ParseStrictness::Lenient)
+    let spec = MatchSpec::from_str(&format!("{name} {constraint}"), ParseStrictness::Lenient)
         .map_err(|error| invalid(error.to_string()))?;
+    if spec.url.is_some() || spec.channel.is_some() {
+        return Err(invalid("channels are named under [conda]".into()));
+    }
     Ok(constraint)
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::fuzz::{damaged, seeded};
 
     fn parse(text: &str) -> Result<Manifest> {
         manifest(Path::new("cuclang.toml"), text)
@@ -196,6 +199,28 @@ version = "12.10"
 archs = ["sm_80", "sm_90"]
 libraries = ["cublas"]
 "#;
+
+    const FULL: &str = r#"
+llvm = { version = 22, url = "https://h.example/a.tar.xz", sha256 = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855" }
+cuda = { version = "12.9.1", source = "upstream", cudnn = "9.14.0", archs = "8.0;9.0a+PTX" }
+host = { glibc = 2.28, libstdcxx = 14, platforms = ["linux-64"] }
+conda.channels = ["team"]
+packages = { cmake = ">=3.28,<5", ninja = "1 [build='h*']" }
+matrix.cuda = [13.0]
+image = { base = "debian:12-slim", env = { A = "b" }, workdir = "/src" }
+sandbox = { network = true, env = "A" }
+"#;
+
+    #[test]
+    fn every_key_is_read_and_a_package_names_no_address() {
+        assert_eq!(parse(FULL).unwrap().requests.len(), 2);
+        for key in ["url", "channel"] {
+            assert!(
+                parse(&FULL.replace("build='h*'", &format!("{key}='https://h.example/a-1-0.conda'")))
+                    .is_err()
+            );
+        }
+    }
 
     #[test]
     fn files_as_people_write_them_equal_the_clean_one() {
@@ -224,7 +249,7 @@ libraries = ["cublas"]
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(seeded())]
 
         #[test]
         fn a_starter_manifest_reads_back(
@@ -237,8 +262,7 @@ libraries = ["cublas"]
         }
 
         #[test]
-        fn damage_is_a_manifest_error(at in 0..CLEAN.len(), cut in 0..8usize, noise in "\\PC{0,6}") {
-            let text = format!("{}{noise}{}", &CLEAN[..at], &CLEAN[(at + cut).min(CLEAN.len())..]);
+        fn damage_is_a_manifest_error(text in prop_oneof![damaged(CLEAN), damaged(FULL)]) {
             if let Err(error) = parse(&text) {
                 prop_assert_eq!(error.exit_status(), 2);
             }

@@ -72,3 +72,28 @@ fn is_out_of_reach(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
     matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz::{damaged, seeded};
+    use crate::net::Network;
+
+    const SAMPLE: &str = "proxy = 'http://me:marker@p'\n[mirrors]\nconda-forge = 'https://me:marker@m/t/marker/c?marker'\n\
+                          [tokens]\n'h.example' = 'marker'\n";
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn no_error_quotes_a_secret(text in damaged(SAMPLE)) {
+            let network = Config::parse("config".as_ref(), &text).and_then(|config| Network::new(config, None, true));
+            // Only a key is ever named.
+            if let Err(error) = network {
+                prop_assert!(!error.chain().split(' ').skip(1).any(|word| word.contains("marker")));
+            }
+        }
+    }
+}

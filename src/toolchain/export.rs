@@ -35,3 +35,27 @@ impl Syntax {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn values_stay_text_in_real_shells(value in "[ -~\n\té'\\\\$]{0,16}") {
+            let shells = [("bash", "--norc", Syntax::Posix), ("zsh", "-f", Syntax::Posix), ("fish", "-N", Syntax::Fish)];
+            for (shell, bare, syntax) in shells {
+                let script = syntax.assignment("VALUE", &value).unwrap() + "printf %s \"$VALUE\"";
+                let printed = Command::new(shell).args([bare, "-c", &script]).output()?.stdout;
+                prop_assert_eq!(&String::from_utf8(printed)?, &value, "{}", shell);
+            }
+        }
+    }
+}

@@ -6,6 +6,7 @@ mod commands;
 mod credentials;
 mod downloads;
 mod folders;
+mod formats;
 mod kills;
 mod layering;
 mod limits;

@@ -35,7 +35,8 @@ fn verify_finds_and_repairs_each_kind_of_change() {
     let (project, _server) = project();
     let root = project.prefix();
     let whole = listing(&root);
-    let changes: [(&str, fn(&Path)); 5] = [
+    type Change = fn(&Path);
+    let changes: [(&str, Change); 5] = [
         ("bin/clang.real", blank),
         ("bin/clang.cfg", blank),
         ("bin/nvcc", |file| fs::remove_file(file).unwrap()),

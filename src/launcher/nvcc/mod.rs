@@ -9,6 +9,8 @@ mod parse;
 mod request;
 mod runner;
 mod targets;
+#[cfg(test)]
+mod tests;
 pub mod translate;
 mod unit;
 

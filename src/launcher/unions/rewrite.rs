@@ -85,7 +85,8 @@ impl<'a> Rewriter<'a> {
         let Some((name, twin)) = self.twin(typed)? else { return Ok(operands) };
         if keyword == "extractvalue" {
             let index = typed[name.len()..].split(',').nth(1).and_then(|index| index.trim().parse().ok());
-            self.extracted.extend(index.map(|index: usize| (result, twin.fields[index].clone())));
+            let field = index.and_then(|index: usize| twin.fields.get(index));
+            self.extracted.extend(field.map(|field| (result, field.clone())));
         }
         mended.extend([before, &twin.name()]);
         Ok(&typed[name.len()..])
@@ -123,13 +124,37 @@ impl Twin {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::fuzz::{damaged, seeded};
 
     const TYPES: &str = r#"%struct.A = type { ptr, i32 }
 %union.U = type { %struct.A }
 %union.Plain = type { double }
 %"class.O<a, b>" = type <{ i8, [2 x %union.U] }>
 "#;
+
+    const USES: &str = "define %union.U @f(ptr byval(%\"class.O<a, b>\") %0, <3 x half> %1) {\n  \
+        %2 = extractvalue %\"class.O<a, b>\" %0, 1\n  store [2 x %union.U] %2, ptr %3\n  ret %union.U %4\n}\n";
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_module_keeps_its_lines_or_is_refused(module in damaged([TYPES, USES].concat())) {
+            if let Ok(mended) = whole_unions(&module) {
+                prop_assert_eq!(mended.lines().count(), module.lines().count());
+            }
+        }
+    }
+
+    #[test]
+    fn a_field_that_does_not_exist_is_left_for_llvm_to_refuse() {
+        let mended =
+            whole_unions(&format!("{TYPES}  %1 = extractvalue %union.U %0, 7")).unwrap().into_owned();
+        assert!(mended.ends_with("extractvalue { [2 x i64] } %0, 7"));
+    }
 
     #[test]
     fn values_change_and_memory_does_not() {
