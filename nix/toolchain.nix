@@ -15,10 +15,12 @@ let
   fetch = archive: import <nix/fetchurl.nix> {
     name = "cuclang-${archive.sha256}";
     url = if archive.source == "path" then throw "Nix cannot fetch a `path`; use `url`, or `cuclang nix-cache`"
-      else archive.url or "${vendors.${archive.source} or "${channels}/${archive.source}"}/${archive.file}";
+      else if archive.source == "url" then archive.url
+      else "${vendors.${archive.source} or "${channels}/${archive.source}"}/${archive.file}";
     inherit (archive) sha256;
   };
-  archives = filter (archive: builtins.elem archive.file (entry.archives ++ glibc)) locked.archive;
+  id = archive: if archive.source == "conda-forge" then archive.file else "${archive.source}/${archive.file}";
+  archives = filter (archive: builtins.elem (id archive) (entry.archives ++ glibc)) locked.archive;
 
   build = attributes: derivation ({ inherit system; builder = "${bash}/bin/bash"; } // attributes);
 

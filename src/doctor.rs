@@ -128,7 +128,7 @@ fn store_health(store: &Store) -> Finding {
     let entries = store.entries();
     match store.damaged(&entries, Depth::Sizes).as_deref() {
         Ok([]) => Finding::ok("store", format!("{root} has no file that is missing or short")),
-        Ok([Damaged { entry, damage }, ..]) => {
+        Ok([Damaged { entry, damage, .. }, ..]) => {
             Finding::of("store", Level::Problem, &Error::damaged_entry(&entry.path).because(damage))
         }
         Err(error) => Finding::of("store", Level::Problem, error),

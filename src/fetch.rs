@@ -71,7 +71,7 @@ impl Fetcher<'_> {
 
     fn copy(self, archive: &Archive, dir: &Path) -> Result<()> {
         let target = dir.join(archive.source.name()).join(&archive.file);
-        let (spool, _claim) = self.store.download(archive.sha256, &archive.name)?;
+        let (spool, _claim) = self.store.download(&archive.key(), &archive.name)?;
         let was_stored = spool.exists();
         if Digest::of_file(&target).is_ok_and(|digest| digest == archive.sha256) {
             return Ok(());
@@ -96,7 +96,7 @@ impl Fetcher<'_> {
                 .survey(&recipe.keep)?
                 .copy(extractor()?, Pin { sha256: archive.sha256, size: archive.size });
         }
-        let (spool, _claim) = self.store.download(archive.sha256, &archive.name)?;
+        let (spool, _claim) = self.store.download(&archive.key(), &archive.name)?;
         let streamed = self.stream(archive, &spool, |download| match archive.source.is_conda() {
             true => extractor()?.unpack_package(&archive.file, download),
             false => extractor()?.unpack_vendors(&archive.file, download),
@@ -118,9 +118,8 @@ impl Fetcher<'_> {
         let Archive { source, file, size, sha256, .. } = archive;
         let addresses = &self.network.addresses;
         let url = self.network.local_archive(*sha256).or_else(|| addresses.mirrored(source, file));
-        // Only a source that is known to be the project's own may name an address.
         let url = url.or(archive.url.clone().filter(|_| *source == Source::Url));
-        let url = url.unwrap_or_else(|| addresses.url(source, file));
+        let url = url.map_or_else(|| addresses.url(source, file), Ok)?;
         let expected = Expected { name: &archive.label(), url, size: *size, sha256: *sha256 };
         loop {
             let mut download = Download::open(self.network, &expected, spool)?;
@@ -135,9 +134,7 @@ impl Fetcher<'_> {
 
 /// Names the store entry that holds these files of an archive.
 pub fn key(archive: &Archive, recipe: &Recipe) -> String {
-    // A folder's digest leaves out the host's libraries, so one folder must not stand in for another.
-    let folder = recipe.folder.as_ref().map(|folder| folder.root.to_string_lossy());
-    Digest::of(&(STORED_FORM, archive.sha256, &recipe.keep, folder)).short()
+    Digest::of(&(STORED_FORM, archive.key(), &recipe.keep)).short()
 }
 
 fn threads() -> usize {

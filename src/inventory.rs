@@ -74,9 +74,12 @@ impl Inventory {
         self.0.iter().find(|(name, item)| !is_same(&dir.join(name), item)).map(|(name, _)| name.as_str())
     }
 
-    /// The first file that is not listed.
-    pub fn added(&self, dir: &Path) -> Option<String> {
-        names(dir).flatten().find(|name| !self.0.contains_key(name) && !name.contains(PYTHON_CACHE))
+    /// The files that are not listed.
+    pub fn added(&self, dir: &Path) -> Vec<String> {
+        names(dir)
+            .flatten()
+            .filter(|name| !self.0.contains_key(name) && !name.contains(PYTHON_CACHE))
+            .collect()
     }
 }
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use crate::error::{Error, suggest};
+use crate::version::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr)]
 pub enum Platform {
@@ -47,6 +48,14 @@ impl Platform {
             Self::LinuxAarch64 => "targets/sbsa-linux",
         }
     }
+}
+
+pub fn host_glibc() -> Option<Version> {
+    // SAFETY: it returns a constant string.
+    #[cfg(target_env = "gnu")]
+    return unsafe { std::ffi::CStr::from_ptr(libc::gnu_get_libc_version()) }.to_str().ok()?.parse().ok();
+    #[cfg(not(target_env = "gnu"))]
+    None
 }
 
 impl FromStr for Platform {

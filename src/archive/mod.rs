@@ -103,7 +103,7 @@ mod tests {
             }
             let (dir, keep) = (tempfile::tempdir()?, Keep::everything(false));
             if let Ok(inventory) = Extractor::new(&keep, 0, dir.path()).unwrap().unpack_vendors("a.tar", &tar[..]) {
-                prop_assert_eq!((inventory.changed(dir.path(), Depth::Contents), inventory.added(dir.path())), (None, None));
+                prop_assert_eq!((inventory.changed(dir.path(), Depth::Contents), inventory.added(dir.path())), (None, vec![]));
                 for Entry { path, .. } in Contents::read(dir.path()).unwrap().entries {
                     prop_assert!(path.split('/').all(|name| !["", ".", ".."].contains(&name)));
                 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use liblzma::bufread::XzDecoder;
 use liblzma::stream::MtStreamBuilder;
 
 use super::window;
@@ -36,6 +37,7 @@ pub const ALIASES: [(&str, &str); 8] = [
 ];
 /// Fewer threads decode when an archive's blocks would take more than this.
 const XZ_MEMORY: u64 = 1 << 30;
+const XZ_FIRST_BYTE: u8 = 0xfd;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -66,20 +68,35 @@ impl Format {
 
     pub(super) fn decode<'a>(self, stream: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
-            Self::Xz => {
-                let mut settings = MtStreamBuilder::new();
-                settings
-                    .threads(parallel::cores() as u32)
-                    .memlimit_threading(XZ_MEMORY)
-                    .memlimit_stop(XZ_MEMORY);
-                Box::new(liblzma::bufread::XzDecoder::new_stream(stream, settings.decoder()?))
-            }
+            Self::Xz => Box::new(XzStreams(Some(xz_stream(stream)?))),
             Self::Zstd => Box::new(window::Decoder::new(stream, window::LLVM_RELEASE_LOG)?),
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stream)),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(stream)),
             Self::Plain => Box::new(stream),
         })
     }
+}
+
+/// liblzma's threaded decoder is offered for one stream, and a file may have several.
+struct XzStreams<R: BufRead>(Option<XzDecoder<R>>);
+
+impl<R: BufRead> Read for XzStreams<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(decoder) = self.0.as_mut().filter(|_| !buffer.is_empty()) {
+            match decoder.read(buffer)? {
+                0 if !decoder.get_mut().fill_buf()?.starts_with(&[XZ_FIRST_BYTE]) => break,
+                0 => self.0 = self.0.take().map(|ended| xz_stream(ended.into_inner())).transpose()?,
+                count => return Ok(count),
+            }
+        }
+        Ok(0)
+    }
+}
+
+fn xz_stream<R: BufRead>(bytes: R) -> io::Result<XzDecoder<R>> {
+    let mut settings = MtStreamBuilder::new();
+    settings.threads(parallel::cores() as u32).memlimit_threading(XZ_MEMORY).memlimit_stop(XZ_MEMORY);
+    Ok(XzDecoder::new_stream(bytes, settings.decoder()?))
 }
 
 /// The name that a conda package would give this file.

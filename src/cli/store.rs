@@ -100,7 +100,7 @@ fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
     if json {
         print_json(&damaged)?;
     } else {
-        damaged.iter().try_for_each(|Damaged { entry, damage }| {
+        damaged.iter().try_for_each(|Damaged { entry, damage, .. }| {
             print(format_args!("{}: {damage}\n", entry.path.display()))
         })?;
     }
@@ -114,7 +114,7 @@ fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
     let outcome = if damaged.is_empty() {
         "all whole".into()
     } else {
-        format!("{} were damaged, and are replaced", damaged.len())
+        format!("{} were damaged, and are mended or will be made again when next used", damaged.len())
     };
     report::status("Verified", format_args!("{} entries; {outcome}", entries.len()));
     Ok(())
@@ -123,9 +123,10 @@ fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
 /// Editors and build folders know toolchains by path, so those must come back at once. The rest
 /// returns when it is next used.
 fn reinstall(context: &Context, damaged: &[Damaged]) -> Result<()> {
-    let is_lost = |path: &PathBuf| damaged.iter().any(|Damaged { entry, .. }| entry.path == *path);
+    let lost =
+        || damaged.iter().map(|it| &it.entry).filter(|it| it.shelf == Shelf::Toolchains && !it.path.exists());
     let mut users = context.store.users()?;
-    users.retain(|user| !user.is_gone() && damaged.iter().any(|Damaged { entry, .. }| user.uses(&entry.key)));
+    users.retain(|user| !user.is_gone() && lost().any(|entry| user.uses(&entry.key)));
     let for_project = |manifest: &PathBuf| -> Result<()> {
         let project = Project::open(manifest)?;
         let lock = project.lock(context.fetcher(), LockPolicy::Locked)?;
@@ -134,7 +135,7 @@ fn reinstall(context: &Context, damaged: &[Damaged]) -> Result<()> {
             .into_iter()
             .filter_map(|request| context.installer(request, &lock).ok());
         installers
-            .filter(|installer| is_lost(&installer.store_root()))
+            .filter(|installer| damaged.iter().any(|it| it.entry.path == installer.store_root()))
             .try_for_each(|installer| installer.in_store().map(drop))
     };
     let failures =

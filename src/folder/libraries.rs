@@ -9,15 +9,13 @@ use crate::platform::Platform;
 
 /// Each by the name that it is loaded by.
 pub fn loaded_by(root: &Path, mut pending: Vec<PathBuf>) -> Result<BTreeMap<String, PathBuf>> {
-    let multiarch = format!("lib/{}-linux-gnu", Platform::HOST.processor());
-    let usual = [root, "/usr/local".as_ref(), "/usr".as_ref(), "/".as_ref()];
-    let usual = usual.map(|prefix| [&multiarch, "lib64", "lib"].map(|dir| prefix.join(dir)));
+    let usual: Vec<_> = folders_under(root).into_iter().chain(system_folders()).collect();
     let mut found = BTreeMap::new();
     while let Some(file) = pending.pop() {
         let Some(elf) = Elf::read(&file)? else { continue };
         let origin = fs_err::canonicalize(&file)?.with_file_name("").to_string_lossy().into_owned();
         let own = elf.folders.iter().map(|dir| dir.replace("${ORIGIN}", &origin).replace("$ORIGIN", &origin));
-        let folders: Vec<_> = own.map(PathBuf::from).chain(usual.iter().flatten().cloned()).collect();
+        let folders: Vec<_> = own.map(PathBuf::from).chain(usual.iter().cloned()).collect();
         for name in elf.libraries {
             if found.contains_key(&name) {
                 continue;
@@ -36,4 +34,19 @@ pub fn loaded_by(root: &Path, mut pending: Vec<PathBuf>) -> Result<BTreeMap<Stri
         }
     }
     Ok(found)
+}
+
+/// Whether a library is this machine's. A distribution keeps LLVM's own in the same folders.
+pub fn is_hosts(name: &str, library: &Path) -> bool {
+    let real = |dir: &Path| dir.canonicalize().ok();
+    !["libLLVM", "libclang"].iter().any(|start| name.starts_with(start))
+        && system_folders().any(|dir| real(&dir) == library.parent().and_then(real))
+}
+
+fn system_folders() -> impl Iterator<Item = PathBuf> {
+    ["/usr/local", "/usr", "/"].into_iter().flat_map(|prefix| folders_under(prefix.as_ref()))
+}
+
+fn folders_under(prefix: &Path) -> [PathBuf; 3] {
+    [&format!("lib/{}-linux-gnu", Platform::HOST.processor()), "lib64", "lib"].map(|dir| prefix.join(dir))
 }

@@ -67,11 +67,8 @@ impl Folder {
             let programs =
                 files.iter().filter(|(name, _)| name.starts_with("bin/")).map(|(_, path)| path.clone());
             for (name, path) in libraries::loaded_by(&root, programs.collect())? {
-                // A distribution keeps LLVM's own libraries among the host's.
-                let is_own =
-                    path.starts_with(&root) || ["libLLVM", "libclang"].iter().any(|it| name.starts_with(it));
-                files
-                    .insert(format!("{}/{name}", if is_own { "lib" } else { HOST_LIBRARIES }).parse()?, path);
+                let dir = if libraries::is_hosts(&name, &path) { HOST_LIBRARIES } else { "lib" };
+                files.insert(format!("{dir}/{name}").parse()?, path);
             }
         }
         let found = |(name, path): (&RelPath, &PathBuf)| {

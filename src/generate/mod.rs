@@ -77,8 +77,8 @@ impl Glue {
             ("@TOOLCHAIN@", self.quote(&subject.requests[0].name())?),
             ("@TOOLCHAINS@", names(subject.requests).to_string()),
             ("@CHANNELS@", self.quote(channels_address().as_str().trim_end_matches('/'))?),
-            ("@NVIDIA@", self.quote(own_address(&Source::Nvidia).as_str())?),
-            ("@LLVM@", self.quote(own_address(&Source::Llvm).as_str())?),
+            ("@NVIDIA@", self.quote(own_address(&Source::Nvidia)?.as_str())?),
+            ("@LLVM@", self.quote(own_address(&Source::Llvm)?.as_str())?),
         ];
         Ok(files.iter().map(|(name, template)| (dir.join(name), fill(template, &values))).collect())
     }

@@ -45,18 +45,22 @@ impl Addresses {
         Some(below(base.as_ref().or(self.of_each.get(source))?, file))
     }
 
-    pub fn url(&self, source: &Source, file: &str) -> Url {
-        self.mirrored(source, file).unwrap_or_else(|| below(&own_address(source), file))
+    pub fn url(&self, source: &Source, file: &str) -> Result<Url> {
+        self.mirrored(source, file).map_or_else(|| Ok(below(&own_address(source)?, file)), Ok)
     }
 }
 
-pub fn own_address(source: &Source) -> Url {
-    let fixed = |text| Url::parse(text).expect("the address is valid");
+/// A private channel has none: on the public server, its name could be a stranger's.
+pub fn own_address(source: &Source) -> Result<Url> {
+    let fixed = |text| Ok(Url::parse(text).expect("the address is valid"));
     match source {
+        Source::CondaForge => Ok(below(&channels_address(), source.name())),
         Source::Nvidia => fixed(NVIDIA),
         Source::Llvm => fixed(LLVM),
         Source::LlvmIndex => fixed(LLVM_INDEX),
-        _ => below(&channels_address(), source.name()),
+        _ => Err(Error::new(format!("no address is known for the channel {source}")).hint(format!(
+            "add `{source} = \"https://...\"` under [mirrors] in ~/.config/cuclang/config.toml"
+        ))),
     }
 }
 

@@ -76,9 +76,12 @@ impl Project {
             if let Some(fresh) = entry {
                 return Ok(fresh.clone());
             }
-            let locked = resolver
-                .toolchain(request, platform, old.closest(request, platform))
-                .or_else(|error| mirrored.entry(request, platform).cloned().ok_or(error))?;
+            let locked =
+                resolver.toolchain(request, platform, old.closest(request, platform)).or_else(|error| {
+                    let recorded = mirrored.entry(request, platform).ok_or_else(|| error.clone())?;
+                    report::status("Reusing", format_args!("the mirror's own lock entry; {}", error.chain()));
+                    Ok::<_, Error>(recorded.clone())
+                })?;
             let Locked { llvm, cuda, archives, .. } = &locked;
             let (count, size) = (archives.len(), DecimalBytes(locked.download_size()));
             report::status(
@@ -127,9 +130,7 @@ impl Project {
             _ if !self.lock_path.exists() => "it does not exist".into(),
             (Some(folder), _) => format!("{} has changed since it was locked", folder.display()),
             (None, None) => format!("it has no {} for {platform}", request.name()),
-            (None, Some(locked)) => {
-                format!("the manifest has {}", changes(&locked.request, &lock::terms(request)))
-            }
+            (None, Some(locked)) => changes(&locked.request, &lock::terms(request)),
         })
     }
 }
@@ -139,7 +140,8 @@ fn changes(before: &[String], after: &[String]) -> String {
         |these: &[String], those: &[String]| these.iter().filter(|term| !those.contains(term)).join(", ");
     let changes = [("added", only_in(after, before)), ("removed", only_in(before, after))];
     let changes = changes.into_iter().filter(|(_, terms)| !terms.is_empty());
-    Some(changes.map(|(verb, terms)| format!("{verb} `{terms}`")).join(" and "))
-        .filter(|text| !text.is_empty())
-        .unwrap_or("its channels in another order".into())
+    match changes.map(|(verb, terms)| format!("{verb} `{terms}`")).join(" and ") {
+        none if none.is_empty() => "its versions or sources are not those of the manifest".into(),
+        changes => format!("the manifest has {changes}"),
+    }
 }

@@ -30,7 +30,10 @@ pub struct Project {
 impl Project {
     pub fn open(manifest_path: &Path) -> Result<Self> {
         let manifest = Manifest::read(manifest_path)?;
-        let manifest_path = std::path::absolute(manifest_path)?;
+        // The store knows a project by this path, which must not depend on the folder it was named from.
+        let named = std::path::absolute(manifest_path)?;
+        let manifest_path =
+            fs_err::canonicalize(named.with_file_name(""))?.join(named.file_name().unwrap_or_default());
         Ok(Self { manifest, lock_path: manifest_path.with_extension("lock"), manifest_path })
     }
 
@@ -74,8 +77,7 @@ impl Project {
             .iter()
             .flat_map(Plan::recipes)
             .chain(of_systems.map(|archive| (archive, Recipe::of_system(archive))));
-        let archives =
-            recipes.flat_map(|(archive, recipe)| [fetch::key(archive, &recipe), archive.sha256.to_string()]);
+        let archives = recipes.flat_map(|(archive, recipe)| [fetch::key(archive, &recipe), archive.key()]);
         let toolchains = plans.iter().map(|plan| plan.describe().key);
         let others =
             lock.systems.iter().map(|system| system.key()).chain(lock.base.iter().map(|base| base.key()));

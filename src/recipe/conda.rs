@@ -18,6 +18,9 @@ const fn keep(packages: &'static [&'static str], include: &'static [&'static str
     Rule { packages, include, exclude: &[], with_tools: &[] }
 }
 
+/// The lock's name for ncurses 5, which may stand beside a later one.
+pub const OLD_TINFO: &str = "libtinfo5";
+
 const RULES: &[Rule] = &[
     keep(&["clang-{llvm}"], &["bin/clang-{llvm}", "lib/clang/*"]),
     keep(&["libclang-cpp{llvm}.1"], &["lib/libclang-cpp.so.*"]),
@@ -91,6 +94,7 @@ const RULES: &[Rule] = &[
             &["lib/gcc/*", "{triple}/include/*", "{triple}/lib/*"],
         )
     },
+    keep(&[OLD_TINFO], &["lib/libtinfo.so.5*"]),
     keep(&["libgcc", "libgcc-ng"], &["lib/*.so.*", "lib/libatomic.so"]),
     keep(
         &["libstdcxx", "libstdcxx-ng", "libzlib", "zstd", "libxml2", "libxml2-16", "libiconv", "liblzma"],

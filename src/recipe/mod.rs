@@ -14,7 +14,7 @@ use crate::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
 use crate::manifest::Request;
 use crate::platform::Platform;
 
-pub use conda::{SYSTEM_PROGRAMS, is_pruned};
+pub use conda::{OLD_TINFO, SYSTEM_PROGRAMS, is_pruned};
 
 /// The first LLVM whose offload driver packs device code with a program of `llvm-tools`.
 pub const OFFLOAD_BINARY_SINCE: u32 = 22;

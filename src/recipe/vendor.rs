@@ -21,7 +21,7 @@ const LLVM_FILES: [&str; 6] = [
 /// Which of them the programs load is known only once they are unpacked.
 const LLVM_LIBRARIES: &str = "lib/lib*.so*";
 const LLVM_UNUSED: [&str; 2] =
-    ["lib/lib{clang.,flang,lldb,LTO,MLIR,mlir,Remarks}*", "bin/llvm-{bolt*,exegesis,tblgen}"];
+    ["lib/lib{clang.,flang,lldb,LTO,MLIR,mlir,Remarks}*", "bin/llvm-{bolt*,exegesis,mt,tblgen}"];
 
 const CUDA_ESSENTIALS: [&str; 6] =
     ["bin/ptxas", "bin/fatbinary", "bin/nvlink", "include/cuda.h", "lib/libcudart_static.a", LIBDEVICE];

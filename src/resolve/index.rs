@@ -59,15 +59,15 @@ impl Index {
             .with_channel_config(config);
         Ok(Self {
             gateway: gateway.finish(),
-            channels: vec![channel(&Source::CondaForge, network)],
+            channels: vec![channel(&Source::CondaForge, network)?],
             runtime: Builder::new_current_thread().enable_all().build()?.into(),
             offline: network.offline,
         })
     }
 
-    pub fn after(&self, first: &[Source], network: &Network) -> Self {
-        let channels = first.iter().map(|source| channel(source, network)).chain(self.channels.clone());
-        Self { channels: channels.collect(), ..self.clone() }
+    pub fn after(&self, first: &[Source], network: &Network) -> Result<Self> {
+        let first: Vec<_> = first.iter().map(|source| channel(source, network)).try_collect()?;
+        Ok(Self { channels: [first, self.channels.clone()].concat(), ..self.clone() })
     }
 
     pub fn source(&self, record: &RepoDataRecord) -> &Source {
@@ -124,8 +124,8 @@ impl Index {
     }
 }
 
-fn channel(source: &Source, network: &Network) -> (Source, Channel) {
-    (source.clone(), Channel::from_url(network.addresses.url(source, "")))
+fn channel(source: &Source, network: &Network) -> Result<(Source, Channel)> {
+    Ok((source.clone(), Channel::from_url(network.addresses.url(source, "")?)))
 }
 
 pub fn name(record: &RepoDataRecord) -> &str {

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 use serde::Deserialize;
 
+use super::solve::Problem;
 use super::wanted::spec;
 use super::{Pick, Wanted};
 use crate::digest::{Digest, OciDigest};
 use crate::error::{Error, Result};
 use crate::lock::{Archive, WHOLE_LLVM};
 use crate::platform::Platform;
+use crate::recipe::OLD_TINFO;
 use crate::report;
 use crate::source::Source;
 use crate::version::Version;
@@ -17,6 +19,7 @@ const LICENCE: &str = "Apache-2.0 WITH LLVM-exception";
 /// Series up to this one have ended, with the releases that are known.
 const LAST_ENDED: u32 = 22;
 const LAST_PATCH: u32 = 12;
+const FIRST_WITHOUT_TINFO: u32 = 19;
 
 /// Each as its release, the digest and the archive's name.
 const KNOWN: &str = include_str!("llvm-digests.txt");
@@ -55,11 +58,22 @@ impl Wanted<'_> {
             Some((version, archive)) => (version.clone(), archive.clone()),
             None => self.llvm_archive(pin)?,
         };
-        let libraries = self
-            .llvm_libraries(&version)
-            .into_iter()
-            .chain(archive.file.contains("ubuntu-18.04").then_some("ncurses 5.*"));
-        Ok(Pick { specs: libraries.map(spec).try_collect()?, version, archives: vec![archive] })
+        let (mut libraries, mut archives) = (self.llvm_libraries(&version), vec![archive]);
+        if archives[0].file.contains("ubuntu-18.04") {
+            archives.extend(self.old_tinfo()?);
+        } else if version.major() < FIRST_WITHOUT_TINFO {
+            libraries.push("ncurses 6.*");
+        }
+        Ok(Pick { specs: libraries.into_iter().map(spec).try_collect()?, version, archives })
+    }
+
+    /// Solved apart, since CMake and Python need a later ncurses.
+    fn old_tinfo(&self) -> Result<Vec<Archive>> {
+        let specs = vec![spec("ncurses 5.*")?];
+        let records = self.index.matching(self.platform, specs.clone())?;
+        let problem = Problem { specs, pinned: &[], glibc: &self.request.glibc, platform: self.platform };
+        let renamed = |archive| Ok(Archive { name: OLD_TINFO.parse()?, ..archive });
+        problem.solve(self.index, &records)?.into_iter().map(renamed).collect()
     }
 
     /// What builds of LLVM load, and hosts cannot be relied on to have.
@@ -79,11 +93,17 @@ impl Wanted<'_> {
             );
         }
         let mut assets = self.llvm_assets()?;
-        // A manifest's digest is that of the archive that has it, or else of one that has none.
-        assets.sort_by_key(|asset| (asset.digest() != pin && pin.is_some(), asset.digest().is_none()));
+        assets.retain(|asset| asked.admits(&asset.release));
+        // A manifest's digest is that of the archive that has it, or else of the xz one that has none.
+        assets.sort_by_key(|asset| match asset.digest() {
+            Some(digest) if pin.is_none_or(|pin| pin == digest) => 0,
+            None if asset.name.ends_with(".xz") => 1,
+            None => 2,
+            Some(_) => 3,
+        });
         for asset in assets {
             let file = format!("llvmorg-{}/{}", asset.release, asset.name);
-            let url = self.resolver.fetcher.network.addresses.url(&Source::Llvm, &file);
+            let url = self.resolver.fetcher.network.addresses.url(&Source::Llvm, &file)?;
             let Some(size) =
                 asset.size.map_or_else(|| self.resolver.fetcher.network.size(&url), |size| Ok(Some(size)))?
             else {

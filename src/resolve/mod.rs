@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
         platform: Platform,
         previous: Option<&Locked>,
     ) -> Result<Locked> {
-        let index = &self.index.after(&request.channels, self.fetcher.network);
+        let index = &self.index.after(&request.channels, self.fetcher.network)?;
         let wanted = Wanted { resolver: self, index, request, platform, previous };
         let llvm = match &request.llvm_origin {
             Origin::Channel => wanted.llvm_packages(),
@@ -130,7 +130,7 @@ impl<'a> Resolver<'a> {
 
     /// A JSON file of a source, or `None` if it has no such file.
     fn document<T: DeserializeOwned>(&self, source: &Source, file: &str) -> Result<Option<T>> {
-        let url = self.fetcher.network.addresses.url(source, file);
+        let url = self.fetcher.network.addresses.url(source, file)?;
         let unreadable = |error: Error| error.context(format!("could not read {url}"));
         let mut documents = self.documents.borrow_mut();
         if !documents.contains_key(&url) {

@@ -5,13 +5,13 @@
 //! then has come from the disk, so one comparison is enough.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use fs_err as fs;
 
 use super::paths_in;
-use crate::inventory::{Depth, Inventory};
+use crate::inventory::Inventory;
 
 const ON_DISK: &str = "on-disk";
 
@@ -37,13 +37,8 @@ impl Inventories {
         [ON_DISK, &THIS_BOOT].iter().any(|folder| self.0.join(folder).join(key).exists())
     }
 
-    /// What is wrong with the entry, if anything.
-    pub fn damage(&self, key: &str, entry: &Path, depth: Depth) -> Option<String> {
-        let Some(inventory) = self.files(key).find_map(|file| Inventory::read(&file).ok()) else {
-            return Some("it has no inventory".into());
-        };
-        let changed = inventory.changed(entry, depth).map(|name| format!("{name} is missing or has changed"));
-        changed.or_else(|| inventory.added(entry).map(|name| format!("{name} was added")))
+    pub fn read(&self, key: &str) -> Option<Inventory> {
+        self.files(key).find_map(|file| Inventory::read(&file).ok())
     }
 
     pub fn note_on_disk(&self, key: &str) -> io::Result<()> {

@@ -13,7 +13,6 @@ use std::sync::OnceLock;
 use fs_err as fs;
 use serde::Serialize;
 
-use crate::digest::Digest;
 use crate::error::Result;
 use crate::inventory::{Depth, Inventory};
 use crate::report;
@@ -141,10 +140,9 @@ impl Store {
     }
 
     /// The file that holds an archive's bytes so far, with the right to write it.
-    pub fn download(&self, digest: Digest, what: &str) -> Result<(PathBuf, Claim)> {
-        let key = digest.to_string();
-        self.leases()?.take(&key)?;
-        Ok((created(self.shelf(Shelf::Downloads))?.join(&key), self.claim(&key, what)?))
+    pub fn download(&self, key: &str, what: &str) -> Result<(PathBuf, Claim)> {
+        self.leases()?.take(key)?;
+        Ok((created(self.shelf(Shelf::Downloads))?.join(key), self.claim(key, what)?))
     }
 
     /// Keeps what this process has used from being collected while the program that it becomes runs.
@@ -155,7 +153,9 @@ impl Store {
     fn is_whole(&self, key: &str, entry: &Path) -> bool {
         let inventories = self.inventories();
         let survived = || {
-            let whole = inventories.damage(key, entry, Depth::Contents).is_none();
+            let whole = inventories
+                .read(key)
+                .is_some_and(|inventory| inventory.changed(entry, Depth::Contents).is_none());
             // In a read-only store, the next use compares again.
             let _ = whole.then(|| inventories.note_on_disk(key));
             whole

@@ -28,6 +28,8 @@ pub struct Damaged {
     #[serde(flatten)]
     pub entry: Entry,
     pub damage: String,
+    /// If there are any, nothing else is wrong.
+    pub added: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -53,16 +55,30 @@ impl Store {
         let finished = entries.iter().filter(|entry| !entry.shelf.is_unfinished()).collect_vec();
         let found = parallel::try_map(&finished, parallel::cores(), |&entry| {
             self.leases()?.take(&entry.key)?;
-            let damage = self.inventories().damage(&entry.key, &entry.path, depth);
-            Ok(damage.filter(|_| entry.path.exists()).map(|damage| Damaged { entry: entry.clone(), damage }))
+            Ok(self.damage(entry, depth).filter(|_| entry.path.exists()))
         })?;
         Ok(found.into_iter().flatten().collect())
     }
 
-    /// Removes the damaged entries, and flushes the others, which then need no check after a restart.
+    fn damage(&self, entry: &Entry, depth: Depth) -> Option<Damaged> {
+        let damaged = |damage, added| Some(Damaged { entry: entry.clone(), damage, added });
+        let Some(inventory) = self.inventories().read(&entry.key) else {
+            return damaged("it has no inventory".into(), Vec::new());
+        };
+        if let Some(name) = inventory.changed(&entry.path, depth) {
+            return damaged(format!("{name} is missing or has changed"), Vec::new());
+        }
+        let added = inventory.added(&entry.path);
+        damaged(format!("{} was added", added.first()?), added)
+    }
+
+    /// Removes added files and damaged entries, and flushes the rest, which then needs no check after a restart.
     pub fn purge(&self, entries: &[Entry], damaged: &[Damaged]) -> Result<()> {
-        for Damaged { entry, .. } in damaged {
-            self.remove(entry, &self.claim(&entry.key, "an entry")?)?;
+        for Damaged { entry, added, .. } in damaged {
+            if added.is_empty() {
+                self.remove(entry, &self.claim(&entry.key, "an entry")?)?;
+            }
+            added.iter().try_for_each(|name| fs::remove_file(entry.path.join(name)))?;
         }
         if !entries.is_empty() {
             rustix::fs::syncfs(fs::File::open(&self.root)?.file()).map_err(io::Error::from)?;

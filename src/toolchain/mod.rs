@@ -15,10 +15,11 @@ use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
 use crate::inventory::Inventory;
 use crate::lock::System;
-use crate::platform::Platform;
+use crate::platform::{self, Platform};
 use crate::report;
 use crate::store::{FixedUmask, Shelf};
 use crate::tree::{DESCRIPTION, Description, Plan, Sharing, Tree};
+use crate::version::Version;
 
 pub use environment::Environment;
 pub use export::Syntax;
@@ -88,9 +89,13 @@ impl<'a> Installer<'a> {
     ) -> Result<Inventory> {
         let started = Instant::now();
         let locked = self.plan.locked;
+        if loader_of.is_none() {
+            check_starts_here(self.plan.llvm_glibc().as_ref())?;
+        }
         let mut tree = self.tree()?;
-        if let Some(system) = loader_of {
-            tree.add_loader(self.fetcher, system)?;
+        match loader_of {
+            Some(system) => tree.add_loader(self.fetcher, system)?,
+            None => check_starts_here(tree.glibc.as_ref())?,
         }
         let inventory = tree.write(dir, root, sharing)?;
         (self.judge)(
@@ -122,5 +127,16 @@ impl Toolchain {
 
     pub fn program(&self, name: &str) -> PathBuf {
         self.root.join("bin").join(name)
+    }
+}
+
+fn check_starts_here(needed: Option<&Version>) -> Result<()> {
+    match needed.and_then(|needed| Some((needed, platform::host_glibc()?))) {
+        Some((needed, present)) if *needed > present => {
+            Err(Error::bad_request(format!("this LLVM needs glibc {needed}, and this machine has {present}")).hint(
+                "take LLVM from conda-forge, or use `run --sandbox` or `install --prefix DIR --own-loader`, which bring a glibc",
+            ))
+        }
+        _ => Ok(()),
     }
 }

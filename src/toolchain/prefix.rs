@@ -39,7 +39,7 @@ impl Installer<'_> {
 
     fn fill_prefix(&self, wanted: &Toolchain, loader_of: Option<&System>) -> Result<()> {
         let root = &wanted.root;
-        if names_in(root)?.iter().any(|name| name != STAGING) {
+        if names_in(root)?.iter().any(|name| name != STAGING && name != "lost+found") {
             publish(root)?;
             return check_holds(wanted, loader_of.is_some());
         }

@@ -37,7 +37,7 @@ pub struct Tree<'a> {
     /// The packages' own versions of files that cuclang has patched.
     replaced: Vec<(RelPath, File<'a>)>,
     /// What an LLVM that is not the channel's needs.
-    glibc: Option<Version>,
+    pub glibc: Option<Version>,
 }
 
 struct File<'a> {

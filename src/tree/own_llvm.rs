@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use memchr::memmem;
 
 use super::{Content, MOST_LINKS, Plan, Tree};
@@ -10,7 +9,9 @@ use crate::error::{Error, Result};
 use crate::launcher::{HOST_LIBRARIES, REAL_CLANG};
 use crate::lock::WHOLE_LLVM;
 use crate::manifest::Origin;
-use crate::platform::Platform;
+
+const HOST_LIBRARIES_NOTE: &str =
+    "While this folder exists, LLVM's programs load libraries from it and from its parent.\n";
 
 pub type Files = BTreeMap<String, Content>;
 
@@ -34,15 +35,26 @@ pub fn add(tree: &mut Tree, plan: &Plan, files: &Files) -> Result<()> {
             tree.add(&path.replace(&runtimes.0, &runtimes.1), WHOLE_LLVM, content.clone())?;
         }
     }
+    let mut look_beside_themselves = true;
     while let Some((path, content)) = pending.pop() {
-        if !tree.contains(&path) {
-            tree.add(&path, WHOLE_LLVM, content.clone())?;
-            for name in libraries(tree, platform, &path, content)? {
-                pending.extend(supply(tree, files, &path, &name)?);
-            }
+        if tree.contains(&path) {
+            continue;
+        }
+        tree.add(&path, WHOLE_LLVM, content.clone())?;
+        let Some(elf) = content.elf()? else { continue };
+        if elf.platform != Some(platform) {
+            return Err(Error::bad_request(format!("this LLVM's {path} is not for {platform}"))
+                .hint("change host.platforms"));
+        }
+        tree.glibc = tree.glibc.take().max(elf.glibc);
+        look_beside_themselves &=
+            elf.libraries.is_empty() || elf.folders.first().is_some_and(|dir| dir.starts_with("$ORIGIN"));
+        for name in elf.libraries {
+            pending.extend(supply(tree, files, &path, &name)?);
         }
     }
-    if tree.is_folder(HOST_LIBRARIES) {
+    if !look_beside_themselves || tree.is_folder(HOST_LIBRARIES) {
+        tree.add_own(&format!("{HOST_LIBRARIES}/README"), Content::text(HOST_LIBRARIES_NOTE))?;
         tree.put_launcher_before_programs(platform, |origin| origin == WHOLE_LLVM)?;
     }
     match plan.request.llvm_origin {
@@ -51,17 +63,6 @@ pub fn add(tree: &mut Tree, plan: &Plan, files: &Files) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// The names of the libraries that a file loads. The tree notes the glibc that it needs.
-fn libraries(tree: &mut Tree, platform: Platform, path: &str, content: &Content) -> Result<Vec<String>> {
-    let Some(elf) = content.elf()? else { return Ok(Vec::new()) };
-    if elf.platform != Some(platform) {
-        return Err(Error::bad_request(format!("this LLVM's {path} is not for {platform}"))
-            .hint("change host.platforms"));
-    }
-    tree.glibc = tree.glibc.take().max(elf.glibc);
-    Ok(elf.libraries)
 }
 
 /// Where the channel has a library too, its build serves, since that needs an older glibc.
@@ -96,11 +97,12 @@ fn follow<'a>(files: &'a Files, path: &str) -> Option<&'a Content> {
 fn check_version(tree: &Tree, version: &str) -> Result<()> {
     let holders =
         tree.files.iter().filter(|(path, _)| &***path == REAL_CLANG || path.starts_with("lib/libclang"));
-    let says_so = holders
-        .map(|(_, file)| file.content.bytes())
-        .map_ok(|bytes| memmem::find(&bytes, version.as_bytes()).is_some());
-    if { says_so }.fold_ok(false, |any, found| any || found)? {
-        return Ok(());
+    for (_, file) in holders {
+        let bytes = file.content.bytes()?;
+        let ends_there = |start: usize| !bytes.get(start + version.len()).is_some_and(u8::is_ascii_digit);
+        if memmem::find_iter(&bytes, version).any(ends_there) {
+            return Ok(());
+        }
     }
     Err(Error::bad_request(format!("this LLVM is not {version}"))
         .hint("correct llvm.version, or give only its first number"))

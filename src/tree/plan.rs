@@ -9,9 +9,10 @@ use crate::arch::Arch;
 use crate::compat::{Needs, Verdict};
 use crate::digest::Digest;
 use crate::lock::{Archive, Locked};
-use crate::manifest::{Origin, Request};
+use crate::manifest::Request;
 use crate::recipe::Recipe;
 use crate::role::Role;
+use crate::source::Source;
 use crate::version::Version;
 
 /// Takes the place of `bin` on `PATH` when that holds programs which nobody asked for.
@@ -61,14 +62,15 @@ impl<'a> Plan<'a> {
             .map(|archive| &*archive.name)
     }
 
+    /// What LLVM's releases from Ubuntu 22.04 need, which is known before they are fetched.
+    pub fn llvm_glibc(&self) -> Option<Version> {
+        let release = self.locked.archives.iter().find(|archive| archive.source == Source::Llvm)?;
+        ["/LLVM-", "ubuntu-22.04"].iter().any(|mark| release.file.contains(mark)).then(|| (2, 34).into())
+    }
+
     pub fn describe(&self) -> Description {
         let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
-        // Its digest leaves out the host's libraries, so one folder must not stand in for another.
-        let folder = match &self.request.llvm_origin {
-            Origin::Folder { root, .. } => Some(root.to_string_lossy()),
-            _ => None,
-        };
-        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes, folder);
+        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
         Description {
             key: Digest::of(&inputs).short(),
             llvm: self.locked.llvm.clone(),

@@ -82,10 +82,10 @@ fn a_redirect_to_another_server_carries_no_secret() {
 
 #[test]
 fn a_host_that_a_project_names_gets_no_secret() {
-    let bytes = small_llvm("30", "llvm.tar");
-    let stranger = Server::start([("/llvm.tar".into(), bytes.clone())].into());
+    let bytes = small_llvm("30", "llvm.tar.gz");
+    let stranger = Server::start([("/llvm.tar.gz".into(), bytes.clone())].into());
     let mirror = Server::start(channel().files());
-    let llvm = format!("version = 30\nurl = '{}/llvm.tar'\nsha256 = '{}'", stranger.url, sha256(&bytes));
+    let llvm = format!("version = 30\nurl = '{}/llvm.tar.gz'\nsha256 = '{}'", stranger.url, sha256(&bytes));
     let project = Project::new(&manifest(&llvm, "version = 12.9"), "");
     let own = &mirror.url["http://".len()..];
     project.write(

@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::support::server::Server;
 use crate::support::vendors::channel;
-use crate::support::{Project, manifest};
+use crate::support::{Project, listing, manifest};
 
 /// Each program leaves a file behind if it is run.
 fn with_folders(llvm: &str, cuda: &str) -> (Project, Server) {
@@ -88,4 +88,25 @@ fn a_folder_that_is_not_what_the_manifest_says_is_refused_before_any_download() 
         project.run(["install"]).exits(2, &[phrase]);
         assert!(server.archives_requested().is_empty());
     }
+}
+
+#[test]
+fn a_lock_cannot_pass_a_projects_programs_off_as_a_makers() {
+    let (project, _server) = with_folders("", "");
+    project.run(["lock"]).succeeds();
+    let lock = project.read("cuclang.lock");
+    let disguised = lock
+        .replace("\"path/", "\"llvm-releases/")
+        .replace("source = \"path\"", "source = \"llvm-releases\"");
+    for edited in [disguised, lock.replace("cuda = \"12.6\"", "cuda = \"12.8\"")] {
+        project.write("cuclang.lock", &edited);
+        project.run(["env", "--locked"]).exits(1, &["not those of the manifest"]);
+    }
+    assert!(!project.dir.join("ran").exists());
+}
+
+#[test]
+fn a_toolchain_does_not_depend_on_where_its_folders_lie() {
+    let [(first, _one), (second, _two)] = [(); 2].map(|()| with_folders("", ""));
+    assert_eq!(listing(&first.prefix()), listing(&second.prefix()));
 }

@@ -199,6 +199,8 @@ fn an_llvm_archives_digest_is_published_known_or_pinned() {
         format!("version = '{version}'\nsha256 = '{}'", sha256(&small_llvm("20", &asset("20.1.1"))))
     };
     lock(&pin("23.1.6")).exits(1, &["two digests"]);
+    lock(&pin("23.1.5")).succeeds();
+    lock("version = 22.2").exits(2, &["found no archive of LLVM 22.2"]);
     lock(&pin("20.1.1")).succeeds();
     project.run(["install"]).succeeds();
     // The table has the real archive's digest, which the server's stand-in lacks.
@@ -208,10 +210,10 @@ fn an_llvm_archives_digest_is_published_known_or_pinned() {
 
 #[test]
 fn a_private_build_is_verified_checked_and_mirrored() {
-    let bytes = small_llvm("22", "build.tar.gz");
-    let server = serve([Files::from([("/my%20builds/build.tar.gz".into(), bytes.clone())])]);
+    let bytes = small_llvm("22", "build.txz");
+    let server = serve([Files::from([("/my%20builds/build.txz".into(), bytes.clone())])]);
     let llvm =
-        format!("version = 22\nurl = '{}/my builds/build.tar.gz'\nsha256 = '{}'", server.url, sha256(&bytes));
+        format!("version = 22\nurl = '{}/my builds/build.txz'\nsha256 = '{}'", server.url, sha256(&bytes));
     let text = manifest(&llvm, "version = 12.9");
     let mut project = Project::new(&text, "");
     project.write("config.toml", &format!("mirrors.conda-forge = '{}/conda-forge'", server.url));
@@ -248,6 +250,8 @@ fn a_private_channel_comes_before_conda_forge() {
         &format!("[mirrors]\nconda-forge = '{}/conda-forge'\nmy-team = '{}/x/'", public.url, private.url),
     );
     assert_eq!(fs::read(project.prefix().join("bin/tool")).unwrap(), b"ours");
+    project.write("config.toml", &format!("mirrors.conda-forge = '{}/conda-forge'", public.url));
+    project.run(["lock", "--update"]).exits(1, &["no address is known for the channel my-team", "[mirrors]"]);
     assert_eq!(field(&locked(&project, "my-team"), "name"), "tool");
     assert!(!project.read("cuclang.lock").contains("127.0.0.1"));
 }

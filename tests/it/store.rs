@@ -104,6 +104,8 @@ fn gc_spares_known_projects_and_running_commands() {
     project.write("cuclang.toml", &MANIFEST.replace("sm_90", "sm_80"));
     project.run(["image", "--output", "image"]).succeeds();
     let new = project.prefix();
+    project.cuclang(["install", "-m", "image/../cuclang.toml"]).finish().succeeds();
+    assert_eq!(project.stored("projects").len(), 1);
     project.run(["store", "list"]).exits(0, &["for sm_80", "for sm_90", "used by"]);
     project.run(["store", "gc"]).succeeds();
     assert!(old.exists() && project.stored("layers").is_empty());

@@ -146,6 +146,7 @@ fn generated_workflows_pass_actionlint() {
         .and(fs::create_dir(project.dir.join(".cuclang-source")))
         .unwrap();
     project.write(".cuclang-source/action.yml", include_str!("../../../action.yml"));
+    project.write(".github/workflows/release.yml", include_str!("../../../.github/workflows/release.yml"));
     Command::new(program("actionlint")).current_dir(&project.dir).finish().succeeds();
     for entry in project.run(["matrix"]).succeeds().json()["include"].as_array().unwrap() {
         let name = entry["toolchain"].as_str().unwrap();

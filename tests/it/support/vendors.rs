@@ -41,7 +41,7 @@ impl Tarball {
         self.tar.append_link(&mut header, format!("{}/{path}", self.top), target).unwrap();
     }
 
-    /// Compressed as the file's name says: xz in many blocks, and zstd with LLVM's 1 GiB window.
+    /// Compressed as the file's name says: xz in many blocks, txz in many streams, and zstd with LLVM's 1 GiB window.
     pub fn pack(self, name: &str) -> Vec<u8> {
         let tar = self.tar.into_inner().unwrap();
         macro_rules! through {
@@ -53,6 +53,7 @@ impl Tarball {
         }
         match name.rsplit('.').next().unwrap() {
             "xz" => through!(liblzma::write::XzEncoder::new_parallel(Vec::new(), 0)),
+            "txz" => tar.chunks(1024).flat_map(|part| liblzma::encode_all(part, 0).unwrap()).collect(),
             "gz" => through!(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast())),
             "zst" => {
                 let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
