@@ -26,7 +26,7 @@ pub fn write(fetcher: Fetcher, mut lock: Lock, dir: &Path) -> Result<()> {
 
     let record = dir.join(Source::CondaForge.name()).join(RECORD);
     let _claim = Claim::on(fs::File::open(dir)?, &dir.to_string_lossy())?;
-    let earlier = Lock::read(&record)?;
+    let earlier = Lock::read(&record).map_err(|error| error.hint("delete it, and write the mirror again"))?;
     // Another machine's folder may differ.
     lock.toolchains.retain(|locked| locked.archives.iter().all(|archive| archive.source != Source::Folder));
     let toolchains = lock.toolchains.into_iter().chain(earlier.toolchains);

@@ -60,6 +60,7 @@ macro_rules! overlay {
 
 const BARRIER: &[&str] =
     &["include/cuda/std/barrier", "include/cuda/std/detail/libcxx/include/__cuda/barrier.h"];
+const OLD_CONFIG: &[&str] = &["include/cuda/std/detail/libcxx/include/__config"];
 const GROUP_MEMORY: &[&str] = &["include/cooperative_groups/details/memory.h"];
 const DEVICE_FUNCTIONS: &[&str] = &["include/crt/device_functions.hpp"];
 const INTRINSICS: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_device_functions.h"];
@@ -196,7 +197,7 @@ pub const FIXES: &[Fix] = &[
         when: When { cuda: (11, 8)..=(12, 5), ..ALWAYS },
         actions: &[
             Action::Patch {
-                paths: &["include/cuda/std/detail/libcxx/include/__config"],
+                paths: OLD_CONFIG,
                 old: "#if !defined(_LIBCUDACXX_COMPILER_NVCC) && !defined(_LIBCUDACXX_COMPILER_NVRTC)\n// If NVCC is",
                 new: "#if !defined(__CUDACC__)\n// If NVCC is",
             },
@@ -206,6 +207,17 @@ pub const FIXES: &[Fix] = &[
                 new: "template<class _Tp>\n_LIBCUDACXX_INLINE_VISIBILITY complex<_Tp>\noperator",
             },
         ],
+    },
+    Fix {
+        name: "atomic-header",
+        reason: "<cuda/atomic> has its device half only for nvcc",
+        probe: "d_libcudacxx",
+        when: When { cuda: (11, 8)..=(11, 8), ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: OLD_CONFIG,
+            old: "\n#  define _LIBCUDACXX_HAS_CUDA_ATOMIC_IMPL",
+            new: " || defined(__CUDACC__)\n#  define _LIBCUDACXX_HAS_CUDA_ATOMIC_IMPL",
+        }],
     },
     Fix {
         name: "arch-headers",
@@ -222,6 +234,11 @@ pub const FIXES: &[Fix] = &[
         actions: &[
             Action::Patch { paths: DEVICE_FUNCTIONS, old: "%p", new: "%%p" },
             Action::Patch { paths: DEVICE_FUNCTIONS, old: "%rs", new: "%%rs" },
+            Action::Patch {
+                paths: &["include/cuda/std/chrono"],
+                old: " %globaltimer",
+                new: " %%globaltimer",
+            },
             Action::Patch { paths: GROUP_MEMORY, old: " %start", new: " %%start" },
             Action::Patch { paths: GROUP_MEMORY, old: " %extended", new: " %%extended" },
         ],

@@ -118,7 +118,7 @@ impl Base {
 impl System {
     /// The package that has its glibc.
     pub fn sysroot(&self) -> Option<&Archive> {
-        self.archives.iter().find(|archive| archive.name.starts_with("sysroot_"))
+        self.archives.iter().find(|archive| archive.is_sysroot())
     }
 
     /// Its name in the store.
@@ -180,6 +180,10 @@ impl Archive {
     /// with the same digest, since an install may run the latter.
     pub fn key(&self) -> String {
         if self.source.is_the_projects() { Digest::of(&self.sha256) } else { self.sha256 }.to_string()
+    }
+
+    pub fn is_sysroot(&self) -> bool {
+        self.name.starts_with("sysroot_")
     }
 
     /// What messages call it.

@@ -3,14 +3,12 @@
 use super::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
 use crate::manifest::{Origin, Request};
 use crate::source::Source;
+use crate::version::Version;
 
 /// The parts of a request that decide its archives. Architectures do not.
 pub fn terms(request: &Request) -> Vec<String> {
-    let mut terms = vec![
-        format!("llvm {}", request.llvm),
-        format!("cuda {}", request.cuda),
-        format!("glibc {}", request.glibc),
-    ];
+    let mut terms =
+        vec![format!("llvm {}", request.llvm), format!("cuda {}", request.cuda), glibc_term(&request.glibc)];
     for (name, origin) in [("llvm", &request.llvm_origin), ("cuda", &request.cuda_origin)] {
         terms.extend(match origin {
             Origin::Channel => None,
@@ -29,7 +27,15 @@ pub fn terms(request: &Request) -> Vec<String> {
     terms
 }
 
+fn glibc_term(glibc: &Version) -> String {
+    format!("glibc {glibc}")
+}
+
 impl Locked {
+    pub fn is_for_glibc(&self, glibc: &Version) -> bool {
+        self.request.contains(&glibc_term(glibc))
+    }
+
     /// People review manifests, and seldom locks, so a lock gets no say in where things come from.
     pub(super) fn keeps_to(&self, request: &Request) -> bool {
         let is_allowed = |archive: &Archive| match (&archive.source, &*archive.name) {

@@ -80,7 +80,8 @@ impl<'a> Resolver<'a> {
         }?;
         let problem = Problem {
             specs: [llvm.specs, cuda.specs, wanted.host()?, wanted.packages()?].concat(),
-            pinned: previous.map_or(&[], |locked| &locked.archives),
+            pinned: previous
+                .map_or(Vec::new(), |locked| pins(&locked.archives, locked.is_for_glibc(&request.glibc))),
             glibc: &request.glibc,
             platform,
         };
@@ -110,8 +111,12 @@ impl<'a> Resolver<'a> {
         let sysroot = format!("sysroot_{platform} >={oldest},<={newest}");
         let specs =
             SYSTEM_PROGRAMS.into_iter().chain(SYSTEM_LIBRARIES).chain([&*sysroot]).map(spec).try_collect()?;
-        let problem =
-            Problem { specs, pinned: previous.map_or(&[], |system| &system.archives), glibc, platform };
+        let problem = Problem {
+            specs,
+            pinned: previous.map_or(Vec::new(), |system| pins(&system.archives, system.glibc == *glibc)),
+            glibc,
+            platform,
+        };
         let records = self.index.closure(platform, problem.specs.clone(), false)?;
         let mut archives = problem.solve(&self.index, &records).map_err(|error| {
             error.context(format!("the channel has no shell and basic tools for {platform}"))
@@ -142,4 +147,9 @@ impl<'a> Resolver<'a> {
             )
         })
     }
+}
+
+/// An older sysroot still satisfies a raised `host.glibc`, but is not what was meant.
+fn pins(archives: &[Archive], is_same_glibc: bool) -> Vec<&Archive> {
+    archives.iter().filter(|archive| is_same_glibc || !archive.is_sysroot()).collect()
 }

@@ -19,7 +19,7 @@ const TOOLCHAIN_GLIBC: Series = (2, 28);
 
 pub struct Problem<'a> {
     pub specs: Vec<MatchSpec>,
-    pub pinned: &'a [Archive],
+    pub pinned: Vec<&'a Archive>,
     pub glibc: &'a Version,
     pub platform: Platform,
 }

@@ -42,6 +42,7 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
         mends_unions: false,
     };
     setup.toolkit_links()?;
+    setup.sysroot_link()?;
     for fix in &plan.verdict.fixes {
         fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
     }
@@ -72,6 +73,15 @@ impl Setup<'_, '_> {
         ["include", "lib", "nvvm"]
             .iter()
             .try_for_each(|name| self.link(&format!("{cuda}/{name}"), &format!("../../{name}")))
+    }
+
+    /// From glibc 2.39 the package has a link there, which is not among the files that are kept.
+    fn sysroot_link(&mut self) -> Result<()> {
+        let path = format!("{}/sysroot/usr/lib64", self.plan.locked.platform.triple());
+        if self.tree.is_folder(&path) || self.tree.contains(&path) {
+            return Ok(());
+        }
+        self.link(&path, "../lib64")
     }
 
     fn apply(&mut self, fix: &Fix, action: &Action) -> Result<()> {

@@ -34,6 +34,16 @@ fn pins_stay_until_updated() {
 }
 
 #[test]
+fn raising_glibc_moves_both_sysroots() {
+    let (project, _server) =
+        Project::served(MANIFEST, &Channel::minimal().with(Package::new("sysroot_linux-64", "2.39")));
+    project.write("cuclang.toml", &format!("{MANIFEST}[host]\nglibc = 2.39"));
+    project.run(["lock"]).succeeds();
+    let lock = project.read("cuclang.lock");
+    assert!(lock.contains("64-2.39") && !lock.contains("64-2.28") && !lock.contains("64-2.34"));
+}
+
+#[test]
 fn llvm_comes_from_one_release() {
     let channel =
         Channel::minimal().with(Package::new("clang-22", "22.1.6")).with(Package::new("libllvm22", "22.1.6"));

@@ -160,4 +160,9 @@ fn debians_clang_works_by_path_and_takes_its_libraries_along() {
     let foreign = loaded.filter(|path| !path.starts_with(&project.home));
     assert!(foreign.map(|path| path.file_name().unwrap().to_str().unwrap()).all(super::is_glibc), "{trace}");
     project.run(["run", "--sandbox", "true"]).exits(2, &["needs glibc 2.3", "host.glibc"]);
+
+    let newer = from_vendors("path = '/usr/lib/llvm-19'", "version = 12.9\n[host]\nglibc = 2.39");
+    newer.run(["run", "--sandbox", "cuclang", "smoke"]).exits(0, &["compiled  kernel"]);
+    newer.run(["install", "--prefix", "copy", "--own-loader"]).succeeds();
+    newer.bare("copy/bin/clang++").args([case("a_plain"), "-o".into(), "a".into()]).finish().succeeds();
 }
