@@ -10,9 +10,12 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 /// A change to any of these can change a toolchain's files, so it must change its store key.
-const SHAPING: [&str; 14] = [
+const SHAPING: [&str; 17] = [
     "containers/cuclang",
+    "src/arch.rs",
     "src/archive",
+    "src/fetch.rs",
+    "src/platform.rs",
     "src/elf.rs",
     "src/folder",
     "src/contained.rs",

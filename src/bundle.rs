@@ -1,7 +1,8 @@
 //! Bundles: the files that a toolchain keeps of each archive, as an OCI artifact.
 //!
 //! Each archive is one layer, so layers unpack in parallel, by the code that unpacks archives.
-//! cuclang's own set-up is left out and made at install time, so a bundle outlives an upgrade.
+//! cuclang's own set-up is left out and made at install time, so a bundle serves any cuclang that
+//! keeps the same files.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -85,11 +86,11 @@ pub fn unpack(source: &impl Blobs, root: Descriptor, fetcher: Fetcher, plan: &Pl
     };
     let recipes = plan.recipes();
     recipes.iter().try_for_each(|(archive, recipe)| layer_for(archive, recipe).map(drop))?;
-    fetcher.unpack_all_by(&recipes, |archive, recipe, dir| {
+    fetcher.unpack_all_by(&recipes, |archive, recipe, dir, bar| {
         let (layer, keep) = (layer_for(archive, recipe)?, Keep::everything(recipe.keep.relocate));
         // The lock's size bounds a layer that claims to be larger than it is.
         let extractor = Extractor::new(&keep, layer.size.min(archive.size), dir)?;
-        source.verified(layer, |bytes| extractor.unpack_layer(bytes))
+        source.verified(layer, |bytes| extractor.unpack_layer(bytes)).inspect(|_| bar.inc(archive.size))
     })?;
     Ok(())
 }

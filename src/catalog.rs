@@ -89,9 +89,17 @@ pub fn tool(name: &str) -> Result<&'static Component> {
 
 fn find(table: &'static [Component], kind: &str, typed: &str) -> Result<&'static Component> {
     let name = typed.replace('_', "-");
-    let found = table.iter().find(|entry| entry.name.eq_ignore_ascii_case(&name));
+    let is_named = |entry: &Component| entry.name.eq_ignore_ascii_case(&name);
+    let found = table.iter().find(|entry| is_named(entry));
     found.ok_or_else(|| {
-        Error::bad_request(format!("unknown {kind} `{typed}`"))
-            .hint(suggest(typed, table.iter().map(|entry| entry.name)))
+        let is_in = |table: &[Component]| table.iter().any(is_named);
+        let hint = match &*name.to_lowercase() {
+            _ if is_in(LIBRARIES) => "it belongs in `libraries`, under [cuda]".into(),
+            _ if is_in(TOOLS) => "it belongs in `tools`, under [llvm]".into(),
+            "cccl" | "cub" | "cudart" | "thrust" => "every toolchain has it, so leave it out".into(),
+            "cmake" | "make" | "ninja" | "python" => format!("write `{name} = \"*\"` under [packages]"),
+            _ => suggest(typed, table.iter().map(|entry| entry.name)),
+        };
+        Error::bad_request(format!("unknown {kind} `{typed}`")).hint(hint)
     })
 }

@@ -7,9 +7,11 @@ use std::path::Path;
 use indicatif::HumanBytes;
 use rustix::fs::{Access, access, statvfs};
 use serde::Serialize;
+use url::Url;
 
 use crate::compat::{Combination, Needs};
 use crate::error::Error;
+use crate::fetch::Fetcher;
 use crate::gpu::{Driver, Gpus, Problem};
 use crate::inventory::Depth;
 use crate::manifest::Request;
@@ -37,7 +39,7 @@ pub enum Level {
     Problem,
 }
 
-pub fn examine(store: &Store, requests: &[&Request]) -> Vec<Finding> {
+pub fn examine(Fetcher { store, network }: Fetcher, requests: &[&Request]) -> Vec<Finding> {
     // Before the driver starts its threads, since this forks.
     let namespaces = user_namespaces();
     let gpus = Gpus::find();
@@ -45,6 +47,7 @@ pub fn examine(store: &Store, requests: &[&Request]) -> Vec<Finding> {
     let cards = gpus.driver().into_iter().flat_map(|driver| &driver.gpus);
     findings.extend(cards.map(|gpu| Finding::ok("GPU", format!("{} ({})", gpu.name, gpu.arch))));
     findings.extend(requests.iter().map(|request| fit(request, gpus.driver())));
+    findings.extend(network.addresses.mirrors().map(mirror));
     findings.extend(stubs_on_path());
     findings.extend([namespaces, store_health(store), free_disk(store)]);
     findings
@@ -74,6 +77,11 @@ fn fit(request: &Request, driver: Option<&Driver>) -> Finding {
         Ok(verdict) => verdict,
         Err(refusal) => return Finding::of("manifest", Level::Problem, &refusal),
     };
+    if let Some(folder) = request.missing_folders().next() {
+        let missing =
+            Error::new(format!("{} does not exist", folder.display())).hint("correct `path` in the manifest");
+        return Finding::of("manifest", Level::Note, &missing);
+    }
     let Some(driver) = driver else {
         return Finding::ok("manifest", format!("nothing rules out {name}"));
     };
@@ -109,6 +117,17 @@ fn stubs_on_path() -> Vec<Finding> {
         Finding::of("loader", Level::Problem, &error)
     };
     stubs.map(finding).collect()
+}
+
+fn mirror(url: &Url) -> Finding {
+    match url.to_file_path() {
+        Ok(dir) if url.scheme() == "file" && !dir.exists() => {
+            let missing = Error::new(format!("{} does not exist", dir.display()))
+                .hint("`cuclang mirror DIR` writes one");
+            Finding::of("mirror", Level::Note, &missing)
+        }
+        _ => Finding::ok("mirror", format!("archives come from {url}")),
+    }
 }
 
 fn user_namespaces() -> Finding {

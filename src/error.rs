@@ -60,6 +60,11 @@ impl Error {
         adopted
     }
 
+    /// Adopts only the last of its causes, where the others name a library's inner steps.
+    pub fn root_of(error: &dyn StdError) -> Self {
+        error.source().map_or_else(|| Self::new(error.to_string()), Self::root_of)
+    }
+
     pub fn because(mut self, cause: impl Display) -> Self {
         self.0.cause = Some(Self::new(cause.to_string()));
         self

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
+use indicatif::ProgressBar;
 
 use crate::archive::Extractor;
 use crate::digest::Digest;
@@ -15,6 +16,7 @@ use crate::lock::Archive;
 use crate::net::{Download, Expected, Network};
 use crate::parallel;
 use crate::recipe::Recipe;
+use crate::report;
 use crate::source::Source;
 use crate::store::{FixedUmask, Shelf, Store};
 
@@ -38,8 +40,8 @@ pub struct Fetcher<'a> {
 impl Fetcher<'_> {
     /// Unpacks whatever the store lacks.
     pub fn unpack_all<'a>(self, recipes: Vec<(&'a Archive, Recipe)>) -> Result<Vec<Unpacked<'a>>> {
-        self.unpack_all_by(&recipes, |archive, recipe, dir| {
-            self.unpack(archive, recipe, dir).map_err(|error| failure(archive, error))
+        self.unpack_all_by(&recipes, |archive, recipe, dir, bar| {
+            self.unpack(archive, recipe, dir, bar).map_err(|error| failure(archive, error))
         })
     }
 
@@ -47,15 +49,19 @@ impl Fetcher<'_> {
     pub fn unpack_all_by<'a>(
         self,
         recipes: &[(&'a Archive, Recipe)],
-        unpack: impl Fn(&Archive, &Recipe, &Path) -> Result<Inventory> + Sync,
+        unpack: impl Fn(&Archive, &Recipe, &Path, &ProgressBar) -> Result<Inventory> + Sync,
     ) -> Result<Vec<Unpacked<'a>>> {
         let _umask = FixedUmask::set();
+        let missing = recipes
+            .iter()
+            .filter(|(archive, recipe)| !self.store.has(Shelf::Unpacked, &key(archive, recipe)));
+        let bar = report::progress("Fetching", "archive", missing.map(|(archive, _)| archive.size));
         parallel::try_map_largest_first(
             recipes,
             threads(),
             |(archive, _)| archive.size,
             |(archive, recipe)| {
-                let fill = |dir: &Path| unpack(archive, recipe, dir);
+                let fill = |dir: &Path| unpack(archive, recipe, dir, &bar);
                 let dir =
                     self.store.ensure_listed(Shelf::Unpacked, &key(archive, recipe), &archive.name, fill)?;
                 Ok(Unpacked { archive, dir })
@@ -65,28 +71,33 @@ impl Fetcher<'_> {
 
     /// Writes archives below `dir`, laid out as `CUCLANG_MIRROR` expects.
     pub fn copy_all(self, archives: &[&Archive], dir: &Path) -> Result<()> {
-        let copy = |archive: &&Archive| self.copy(archive, dir).map_err(|error| failure(archive, error));
+        let target = |archive: &Archive| dir.join(archive.source.name()).join(&archive.file);
+        let missing = archives.iter().filter(|archive| !target(archive).exists());
+        let bar = report::progress("Fetching", "archive", missing.map(|archive| archive.size));
+        let copy = |archive: &&Archive| {
+            self.copy(archive, &target(archive), &bar).map_err(|error| failure(archive, error))
+        };
         parallel::try_map_largest_first(archives, threads(), |archive| archive.size, copy).map(drop)
     }
 
-    fn copy(self, archive: &Archive, dir: &Path) -> Result<()> {
-        let target = dir.join(archive.source.name()).join(&archive.file);
-        let (spool, _claim) = self.store.download(&archive.key(), &archive.name)?;
+    fn copy(self, archive: &Archive, target: &Path, bar: &ProgressBar) -> Result<()> {
+        let (spool, _claim) = self.store.spool(&archive.key(), &archive.name)?;
         let was_stored = spool.exists();
-        if Digest::of_file(&target).is_ok_and(|digest| digest == archive.sha256) {
+        if Digest::of_file(target).is_ok_and(|digest| digest == archive.sha256) {
             return Ok(());
         }
-        self.stream(archive, &spool, |_| ())?;
-        files::replace_with(&target, |file| {
-            Ok(io::copy(fs::File::open(&spool)?.file_mut(), file).map(drop)?)
-        })?;
+        self.stream(archive, &spool, bar, |_| ())?;
+        files::replace_with(
+            target,
+            |file| Ok(io::copy(fs::File::open(&spool)?.file_mut(), file).map(drop)?),
+        )?;
         if !was_stored {
             fs::remove_file(spool)?;
         }
         Ok(())
     }
 
-    fn unpack(self, archive: &Archive, recipe: &Recipe, dir: &Path) -> Result<Inventory> {
+    fn unpack(self, archive: &Archive, recipe: &Recipe, dir: &Path, bar: &ProgressBar) -> Result<Inventory> {
         let extractor = || {
             fs::read_dir(dir)?.try_for_each(|entry| fs::remove_file(entry?.path()))?;
             Extractor::new(&recipe.keep, archive.size, dir)
@@ -94,10 +105,11 @@ impl Fetcher<'_> {
         if let Some(folder) = &recipe.folder {
             return folder
                 .survey(&recipe.keep)?
-                .copy(extractor()?, Pin { sha256: archive.sha256, size: archive.size });
+                .copy(extractor()?, Pin { sha256: archive.sha256, size: archive.size })
+                .inspect(|_| bar.inc(archive.size));
         }
-        let (spool, _claim) = self.store.download(&archive.key(), &archive.name)?;
-        let streamed = self.stream(archive, &spool, |download| match archive.source.is_conda() {
+        let (spool, _claim) = self.store.spool(&archive.key(), &archive.name)?;
+        let streamed = self.stream(archive, &spool, bar, |download| match archive.source.is_conda() {
             true => extractor()?.unpack_package(&archive.file, download),
             false => extractor()?.unpack_vendors(&archive.file, download),
         })?;
@@ -114,13 +126,19 @@ impl Fetcher<'_> {
     }
 
     /// Shows an archive's bytes to `consume`, and returns its result only if they were the locked ones.
-    fn stream<T>(self, archive: &Archive, spool: &Path, consume: impl Fn(&mut Download) -> T) -> Result<T> {
+    fn stream<T>(
+        self,
+        archive: &Archive,
+        spool: &Path,
+        bar: &ProgressBar,
+        consume: impl Fn(&mut Download) -> T,
+    ) -> Result<T> {
         let Archive { source, file, size, sha256, .. } = archive;
         let addresses = &self.network.addresses;
         let url = self.network.local_archive(*sha256).or_else(|| addresses.mirrored(source, file));
         let url = url.or(archive.url.clone().filter(|_| *source == Source::Url));
         let url = url.map_or_else(|| addresses.url(source, file), Ok)?;
-        let expected = Expected { name: &archive.label(), url, size: *size, sha256: *sha256 };
+        let expected = Expected { bar, url, size: *size, sha256: *sha256 };
         loop {
             let mut download = Download::open(self.network, &expected, spool)?;
             let consumed = consume(&mut download);

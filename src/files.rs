@@ -1,7 +1,7 @@
-//! Files in the user's project.
+//! Reading and replacing whole files.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 
@@ -16,15 +16,15 @@ pub const CHUNK: usize = 128 << 10;
 
 /// Reads a text file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() || metadata.len() > limit {
-        return Err(io::Error::other(format!(
-            "{} is not a file of at most {}",
-            path.display(),
-            HumanBytes(limit)
-        )));
+    let refusal = |kind, state: &str| Err(io::Error::new(kind, format!("{} {state}", path.display())));
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => refusal(error.kind(), "does not exist"),
+        Ok(file) if !file.is_file() => refusal(ErrorKind::InvalidInput, "is not a file"),
+        Ok(file) if file.len() > limit => {
+            refusal(ErrorKind::FileTooLarge, &format!("may have at most {}", HumanBytes(limit)))
+        }
+        _ => fs::read_to_string(path),
     }
-    fs::read_to_string(path)
 }
 
 /// A path that `file` names: from the home folder if it begins with `~`, or else from beside the file.

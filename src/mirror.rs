@@ -3,6 +3,7 @@
 //! Such a mirror has no index. Its record answers in an index's place, so a manifest gets the same
 //! lock behind the mirror as it had where the mirror was written.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use fs_err as fs;
@@ -10,7 +11,7 @@ use itertools::Itertools;
 
 use crate::error::Result;
 use crate::fetch::Fetcher;
-use crate::lock::Lock;
+use crate::lock::{Archive, Lock};
 use crate::net::Network;
 use crate::source::Source;
 use crate::store::Claim;
@@ -18,25 +19,38 @@ use crate::store::Claim;
 /// In conda-forge's folder, which every toolchain needs, so that it is found under any mirror of that.
 const RECORD: &str = "cuclang.lock";
 
-/// Adds to what the folder already holds.
-pub fn write(fetcher: Fetcher, mut lock: Lock, dir: &Path) -> Result<()> {
-    let archives =
-        lock.archives().into_iter().filter(|archive| archive.source != Source::Folder).collect_vec();
+/// Adds to what the folder already holds. Returns the size of the lock's archives.
+pub fn write(fetcher: Fetcher, lock: Lock, dir: &Path) -> Result<u64> {
+    let archives = lock.archives().into_iter().filter(|archive| archive.is_download()).collect_vec();
     fetcher.copy_all(&archives, dir)?;
+    let size = archives.iter().map(|archive| archive.size).sum();
 
-    let record = dir.join(Source::CondaForge.name()).join(RECORD);
+    let path = dir.join(Source::CondaForge.name()).join(RECORD);
     let _claim = Claim::on(fs::File::open(dir)?, &dir.to_string_lossy())?;
-    let earlier = Lock::read(&record).map_err(|error| error.hint("delete it, and write the mirror again"))?;
-    // Another machine's folder may differ.
-    lock.toolchains.retain(|locked| locked.archives.iter().all(|archive| archive.source != Source::Folder));
-    let toolchains = lock.toolchains.into_iter().chain(earlier.toolchains);
-    let systems = lock.systems.into_iter().chain(earlier.systems);
-    let merged = Lock {
-        toolchains: toolchains.unique_by(|locked| (locked.request.clone(), locked.platform.name())).collect(),
-        systems: systems.unique_by(|system| (system.glibc.clone(), system.platform.name())).collect(),
-        base: None,
+    let earlier = Lock::read(&path).map_err(|error| error.hint("delete it, and write the mirror again"))?;
+    merged(lock, earlier).write(&path).map(|()| size)
+}
+
+/// Where the two disagree, the newer wins.
+fn merged(newer: Lock, older: Lock) -> Lock {
+    let mut by_id = HashMap::new();
+    let mut may_record = |archives: &[Archive]| {
+        archives.iter().all(|archive| {
+            // Another machine's folder may differ, and a signed address is a secret.
+            archive.is_download()
+                && archive.url.as_ref().is_none_or(|url| url.query().is_none())
+                && by_id.entry(archive.id()).or_insert_with(|| archive.clone()) == archive
+        })
     };
-    merged.write(&record)
+    let toolchains = newer.toolchains.into_iter().chain(older.toolchains);
+    let toolchains = toolchains.unique_by(|locked| (locked.request.clone(), locked.platform.name()));
+    let systems = newer.systems.into_iter().chain(older.systems);
+    let systems = systems.unique_by(|system| (system.glibc.clone(), system.platform.name()));
+    Lock {
+        toolchains: toolchains.filter(|locked| may_record(&locked.archives)).collect(),
+        systems: systems.filter(|system| may_record(&system.archives)).collect(),
+        base: None,
+    }
 }
 
 /// The record of the user's mirror, if it has one.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{DecimalBytes, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -28,8 +29,11 @@ pub fn error(error: &Error) {
     let mut theme = GraphicalTheme::unicode();
     theme.characters.error = "error:".into();
     let mut text = String::new();
+    let columns = rustix::termios::tcgetwinsize(std::io::stderr()).map_or(0, |size| usize::from(size.ws_col));
     GraphicalReportHandler::new_themed(theme)
-        .with_wrap_lines(false)
+        .with_wrap_lines(columns > 0)
+        .with_width(columns)
+        .with_break_words(false)
         .render_report(&mut text, error)
         .expect("a string accepts any write");
     line(text.trim_end());
@@ -42,18 +46,37 @@ pub fn all_but_last(mut errors: Vec<Error>) -> Result<(), Error> {
     last.map_or(Ok(()), Err)
 }
 
-/// A bar for one download, which disappears when dropped.
-pub fn download(name: &str, size: u64) -> ProgressBar {
-    if BARS.is_hidden() {
-        status("Fetching", format_args!("{name} ({})", DecimalBytes(size)));
+/// A bar for the bytes of all `sizes`, which disappears when dropped. With none, it shows nothing.
+pub fn progress(verb: &'static str, noun: &str, sizes: impl Iterator<Item = u64>) -> ProgressBar {
+    let (count, total) = sizes.fold((0, 0), |(count, total), size| (count + 1, size.saturating_add(total)));
+    if count == 0 {
         return ProgressBar::hidden();
     }
-    let template = "{msg:36!} [{bar:20}] {decimal_bytes:>9} / {decimal_total_bytes}";
-    let style = ProgressStyle::with_template(template).expect("the template is valid");
-    let bar = BARS.add(ProgressBar::new(size));
-    bar.with_style(style.progress_chars("=> "))
-        .with_message(name.to_owned())
-        .with_finish(ProgressFinish::AndClear)
+    let what = counted(count, noun);
+    if BARS.is_hidden() {
+        status(verb, format_args!("{what} ({})", DecimalBytes(total)));
+    }
+    shown(ProgressBar::new(total), verb, what, "[{wide_bar}] {decimal_bytes:>9} / {decimal_total_bytes}")
+}
+
+/// For a wait of unknown length. It appears only on a terminal.
+pub fn spinner(verb: &'static str, what: &str) -> ProgressBar {
+    shown(ProgressBar::no_length(), verb, what.to_owned(), "{spinner}")
+}
+
+fn shown(bar: ProgressBar, verb: &'static str, what: String, template: &str) -> ProgressBar {
+    if BARS.is_hidden() {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template(&format!("{{prefix:>10.green.bold}} {{msg}} {template}"));
+    let style = style.expect("the template is valid").progress_chars("=> ");
+    let bar = BARS.add(bar).with_style(style).with_prefix(verb).with_message(what);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar.with_finish(ProgressFinish::AndClear)
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn line(text: impl Display) {

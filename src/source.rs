@@ -26,7 +26,7 @@ pub enum Source {
 }
 
 impl Source {
-    const FIXED: [Self; 6] =
+    pub const FIXED: [Self; 6] =
         [Self::CondaForge, Self::Nvidia, Self::Llvm, Self::LlvmIndex, Self::Url, Self::Folder];
 
     pub fn name(&self) -> &str {

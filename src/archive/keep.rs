@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
-const LICENCES: [&str; 2] = ["info/licenses/", "share/licenses/"];
+pub const LICENCES: [&str; 2] = ["info/licenses/", "share/licenses/"];
 pub const PATHS_NOTE: &str = "info/paths.json";
 pub const COMMANDS_NOTE: &str = "info/link.json";
 

@@ -21,8 +21,8 @@ use crate::inventory::Inventory;
 pub use contents::{Contents, Entry, Kind, Placeholder};
 pub use extractor::Extractor;
 use extractor::Stream;
-pub use keep::{Keep, glob_set};
-pub use vendor::{ALIASES, Format, plain_name};
+pub use keep::{Keep, LICENCES, glob_set};
+pub use vendor::{ALIASES, Format, LLVM_LICENCE, plain_name};
 
 impl Extractor<'_> {
     /// Unpacks a `.conda` or `.tar.bz2` package as it arrives.

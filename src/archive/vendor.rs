@@ -9,7 +9,7 @@ use super::window;
 use crate::parallel;
 
 /// Where a licence text lies, besides the top folder. LLVM's releases have only this one.
-const LLVM_LICENCE: &str = "include/llvm/Support/LICENSE.TXT";
+pub const LLVM_LICENCE: &str = "include/llvm/Support/LICENSE.TXT";
 /// The first names of a path that has no top folder.
 const ROOTS: [&str; 11] = [
     "bin",

@@ -22,6 +22,9 @@ pub struct Args {
     /// The driver that programs must run on, such as 550 or 550.54.14
     #[arg(long, value_name = "V")]
     driver: Option<Version>,
+    /// Say what each fix is for
+    #[arg(short, long)]
+    verbose: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -34,6 +37,8 @@ struct Answer {
     cuda: Version,
     archs: BTreeSet<Arch>,
     works: bool,
+    #[serde(skip)]
+    verbose: bool,
     #[serde(flatten)]
     verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,8 +51,21 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let requests = match (context.find_project()?, &context.options.toolchain) {
         (Some(project), Some(name)) => vec![project.manifest.select(Some(name))?.clone()],
         (Some(project), None) => project.manifest.requests,
-        (None, _) => vec![Request::default()],
+        (None, _) => {
+            report::status("Checking", "with no manifest, so what you leave out has a default");
+            vec![Request::default()]
+        }
     };
+    if args.driver.as_ref().is_some_and(|driver| driver.major() < 100) {
+        return Err(Error::bad_request("--driver looks like a version of CUDA")
+            .hint("give nvidia-smi's \"Driver Version\", such as 550"));
+    }
+    for folder in requests[0].missing_folders() {
+        report::warn(format_args!(
+            "{} does not exist, so only a copy in the store or a bundle can serve",
+            folder.display()
+        ));
+    }
     let mut refusals = Vec::new();
     let mut answer = |request: Request| {
         let asked = Combination { driver: args.driver.clone(), ..Combination::of(&request) };
@@ -58,6 +76,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             llvm: asked.llvm,
             cuda: asked.cuda.into(),
             archs: asked.archs,
+            verbose: args.verbose,
             works: checked.is_ok(),
             reason: refusal.map(Error::chain),
             nearest: refusal.and_then(Error::advice).map(str::to_owned),
@@ -108,6 +127,13 @@ impl fmt::Display for Answer {
             let for_ptx =
                 verdict.ptx_driver.map(|driver| format!("; {driver} or later on GPUs that are not listed"));
             writeln!(f, "  driver       {driver} or later{}", for_ptx.unwrap_or_default())?;
+        }
+        if !self.verbose {
+            return writeln!(
+                f,
+                "  fixes        {}, applied for you; --verbose lists them",
+                verdict.fixes.len()
+            );
         }
         verdict.fixes.iter().try_for_each(|fix| writeln!(f, "  fix          {}: {}", fix.name, fix.reason))
     }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::DecimalBytes;
 use serde_json::json;
 
 use super::{Context, print, print_json};
+use crate::archive::Format;
 use crate::descriptor::{Reference, reference};
 use crate::error::{Error, Result};
 use crate::oci::Artifact;
@@ -20,6 +22,7 @@ const TERMS: &str = "this holds NVIDIA's CUDA tools, whose licence restricts pas
 pub struct Destination {
     /// Write it here
     #[arg(short, long, value_name = "PATH", group = "destination")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(uncompressed))]
     pub output: Option<PathBuf>,
     /// Push it to a registry, such as registry.example/team/ci:cuda
     #[arg(long, value_name = "REF", group = "destination")]
@@ -51,9 +54,10 @@ impl Destination {
         let (digest, size) = (artifact.root.descriptor.digest, artifact.size());
         if let Some(path) = &self.output {
             if as_archive { artifact.write_archive(path, name) } else { artifact.write_folder(path, name) }?;
+            let form = if as_archive { "archive" } else { "folder" };
             report::status(
                 "Wrote",
-                format_args!("{} ({}) to {}", name.whole(), DecimalBytes(size), path.display()),
+                format_args!("{} ({}) to the {form} {}", name.whole(), DecimalBytes(size), path.display()),
             );
         }
         let mut result = digest.to_string();
@@ -67,5 +71,12 @@ impl Destination {
             return print_json(&json!({"digest": digest, "size": size, "reference": result}));
         }
         print(format_args!("{result}\n"))
+    }
+}
+
+fn uncompressed(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match Format::of(&path.to_string_lossy()) {
+        None | Some(Format::Plain) => Ok(path),
+        Some(_) => Err("name a .tar file; its layers are compressed already"),
     }
 }

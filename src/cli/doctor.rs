@@ -20,7 +20,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         (Some(project), name) => vec![project.manifest.select(name)?],
         (None, _) => Vec::new(),
     };
-    let findings = doctor::examine(&context.store, &requests);
+    let findings = doctor::examine(context.fetcher(), &requests);
     if args.json { print_json(&findings) } else { print(findings.iter().format("")) }?;
     match findings.iter().filter(|finding| finding.level == Level::Problem).count() {
         0 => Ok(()),

@@ -8,7 +8,8 @@ use crate::toolchain::{Environment, Syntax, Toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long, value_enum, default_value_t = Format::Bash)]
+    /// The syntax to print
+    #[arg(long, alias = "shell", value_enum, default_value_t = Format::Bash)]
     format: Format,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]

@@ -7,8 +7,10 @@ use crate::generate::{Glue, Subject};
 use crate::{files, report};
 
 #[derive(clap::Args)]
+#[command(arg_required_else_help = true)]
 pub struct Args {
-    #[arg(value_enum)]
+    /// The tool to write files for
+    #[arg(value_enum, value_name = "KIND")]
     glue: Glue,
     /// The image to name [default: localhost/cuclang:TOOLCHAIN]
     #[arg(long, value_name = "REF")]
@@ -38,5 +40,6 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         files::replace(&path, text.as_bytes())?;
         report::status("Wrote", path.display());
     }
+    report::status("Next", args.glue.next_step());
     Ok(())
 }

@@ -22,6 +22,7 @@ pub struct Args {
     /// Its name in --output [default: localhost/cuclang:TOOLCHAIN]
     #[arg(long, value_name = "REF")]
     tag: Option<String>,
+    /// Of the layers; zstd needs Docker 23 or later
     #[arg(long, value_enum, default_value_t = Compression::Gzip)]
     compression: Compression,
     /// Also write its SPDX bill of materials here

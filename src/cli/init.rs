@@ -21,13 +21,13 @@ pub struct Args {
 /// Versions and architectures given on the command line.
 #[derive(clap::Args)]
 pub struct Choice {
-    /// The LLVM version, such as 22
+    /// The LLVM version [default: 22]
     #[arg(long, value_name = "V")]
     llvm: Option<Version>,
-    /// The CUDA version, such as 12.9
+    /// The CUDA version [default: 12.9]
     #[arg(long, value_name = "V", value_parser = |text: &str| manifest::cuda_version(text, &Origin::Channel).map_err(with_advice))]
     cuda: Option<Version>,
-    /// A GPU architecture, such as sm_90; may be repeated
+    /// A GPU architecture, such as sm_90; may be repeated [default for init: this machine's, or sm_80]
     #[arg(long = "arch", value_name = "A", value_parser = |text: &str| Arch::parse_list(text).map_err(with_advice))]
     archs: Vec<BTreeSet<Arch>>,
 }

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::oci::Archive;
 use crate::platform::Platform;
 use crate::registry::{Access, Repository};
+use crate::report;
 use crate::tree::Plan;
 
 #[derive(clap::Args)]
@@ -38,10 +39,11 @@ pub fn run(context: &Context, Args { prefix, from, own_loader }: Args) -> Result
             unpack_bundle(context, source, &installer.plan)
                 .map_err(|error| error.context("could not install from the bundle"))?;
         }
-        match &prefix {
+        let toolchain = match &prefix {
             Some(prefix) => installer.in_prefix(prefix, own_loader.then(|| lock.system(Platform::HOST)))?,
             None => installer.in_store()?,
         };
+        report::status("Ready", format_args!("{} is at {}", request.name(), toolchain.root.display()));
     }
     Ok(())
 }
@@ -65,7 +67,7 @@ fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
         .ok()
         .filter(|name| name.digest().is_some())
         .ok_or_else(|| {
-            Error::bad_request("--from names neither a file nor an artifact by digest")
+            Error::bad_request("--from names no file that exists, and no registry's bundle by digest")
                 .hint("give a path, or the NAME@sha256:... that `cuclang bundle --push` prints")
         })?;
     let repository = Repository::new(context.fetcher().network, &pinned, Access::Pull);

@@ -3,6 +3,7 @@
 use super::Context;
 use crate::error::{Error, Result};
 use crate::project::LockPolicy;
+use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,5 +22,8 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         (false, true) => LockPolicy::Locked,
         (false, false) => LockPolicy::Refresh,
     };
-    context.project()?.lock(context.fetcher(), policy).map(drop)
+    let project = context.project()?;
+    project.lock(context.fetcher(), policy)?;
+    report::status("Ready", format_args!("{} matches the manifest", project.lock_path.display()));
+    Ok(())
 }

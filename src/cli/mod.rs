@@ -26,6 +26,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
@@ -33,10 +34,12 @@ use crate::error::Result;
 use crate::report;
 use context::{Context, Options};
 
+const OTHER_COMMANDS: &str =
+    "`run -- CMD` runs any program; see also `lock --update`, `store list` and `store gc`";
 const ENVIRONMENT_HELP: &str = "\
 Environment:
   CUCLANG_HOME       Where the store and caches live [default: ~/.local/share/cuclang]
-  CUCLANG_MIRROR     An http://, https:// or file:// address to fetch archives from
+  CUCLANG_MIRROR     An address or a folder to fetch all archives from
   CUCLANG_CONFIG     Your mirrors, proxy and tokens [default: ~/.config/cuclang/config.toml]
   CUCLANG_MANIFEST   The default of --manifest
   CUCLANG_TOOLCHAIN  The default of --toolchain";
@@ -96,7 +99,13 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|mut error| {
+        if error.kind() == ErrorKind::InvalidSubcommand {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![OTHER_COMMANDS.into()]));
+        }
+        error.exit()
+    });
+    dispatch(cli).unwrap_or_else(|error| {
         report::error(&error);
         error.exit_status().into()
     })

@@ -17,6 +17,7 @@ use crate::toolchain::Environment;
 use crate::{report, shell};
 
 #[derive(clap::Args)]
+#[command(after_help = "Example: cuclang run -- clang++ kernel.cu -o kernel")]
 pub struct Args {
     #[command(flatten)]
     isolation: Isolation,
@@ -93,11 +94,18 @@ fn exec(command: &mut Command) -> ExitCode {
     let failure = Error::new(format!("could not run `{}`", command.get_program().display())).because(&error);
     // The statuses that shells use.
     let (failure, status) = match error.kind() {
-        io::ErrorKind::NotFound => {
-            (failure.hint("install it, or add it to llvm.tools or [packages] in the manifest"), 127)
-        }
+        io::ErrorKind::NotFound => (failure.hint(advice(&command.get_program().to_string_lossy())), 127),
         _ => (failure, 126),
     };
     report::error(&failure);
     ExitCode::from(status)
+}
+
+fn advice(missing: &str) -> &'static str {
+    match missing {
+        _ if missing.contains(' ') => "remove the quotes, so that each argument is a word of its own",
+        _ if missing.contains('=') => "to set a variable, put `env` before it",
+        _ if missing.ends_with(".cu") => "to compile it, put `clang++` before it",
+        _ => "check its name; install it, or add it to llvm.tools or [packages] in the manifest",
+    }
 }

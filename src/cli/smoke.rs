@@ -85,7 +85,12 @@ fn conclude(report: &Report, gpus: Option<&Gpus>, args: &Args) -> Result<()> {
             report::warn("this machine has no GPU, so the programs were compiled but not run")
         }
         Some(Gpus::Ready(_)) => report::status("Passed", "on the GPU"),
-        None => report::status("Wrote", "the programs; run them on a GPU with `cuclang smoke --from DIR`"),
+        None => args.emit.iter().for_each(|dir| {
+            report::status(
+                "Wrote",
+                format_args!("the programs; run them on a GPU with `cuclang smoke --from {}`", dir.display()),
+            )
+        }),
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use indicatif::HumanBytes;
+use indicatif::DecimalBytes;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -64,15 +64,15 @@ pub fn run(context: &Context, &Args { ref command, json }: &Args) -> Result<()> 
 }
 
 fn list(Context { store, .. }: &Context, json: bool) -> Result<()> {
-    let (entries, users) = (store.entries(), store.users()?);
+    let (entries, known) = (store.entries(), store.projects()?);
     let listed = |entry: &Entry| Listed {
         name: name(entry),
         path: entry.path.clone(),
         bytes: store::bytes(std::slice::from_ref(entry)),
-        projects: users
+        projects: known
             .iter()
-            .filter(|user| user.uses(&entry.key) && !user.is_gone())
-            .map(|user| user.manifest.clone())
+            .filter(|project| project.uses(&entry.key) && !project.is_gone())
+            .map(|project| project.manifest.clone())
             .collect(),
     };
     let toolchains = entries.iter().filter(|entry| entry.shelf == Shelf::Toolchains).map(listed);
@@ -84,13 +84,16 @@ fn list(Context { store, .. }: &Context, json: bool) -> Result<()> {
         return print_json(&listing);
     }
     for Listed { name, path, bytes, projects } in &listing.toolchains {
-        print(format_args!("{name} ({})\n  at       {}\n", HumanBytes(*bytes), path.display()))?;
+        print(format_args!("{name} ({})\n  at       {}\n", DecimalBytes(*bytes), path.display()))?;
+        if projects.is_empty() {
+            print("  used by  no project\n")?;
+        }
         projects.iter().try_for_each(|project| print(format_args!("  used by  {}\n", project.display())))?;
     }
     print(format_args!(
         "{} holds {}, with shared files counted once\n",
         store.root().display(),
-        HumanBytes(listing.bytes)
+        DecimalBytes(listing.bytes)
     ))
 }
 
@@ -111,11 +114,7 @@ fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
         context.store.purge(&entries, &damaged)?;
         reinstall(context, &damaged)?;
     }
-    let outcome = if damaged.is_empty() {
-        "all whole".into()
-    } else {
-        format!("{} were damaged, and are mended or will be made again when next used", damaged.len())
-    };
+    let outcome = if damaged.is_empty() { "all whole".into() } else { format!("repaired {}", damaged.len()) };
     report::status("Verified", format_args!("{} entries; {outcome}", entries.len()));
     Ok(())
 }
@@ -125,8 +124,8 @@ fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
 fn reinstall(context: &Context, damaged: &[Damaged]) -> Result<()> {
     let lost =
         || damaged.iter().map(|it| &it.entry).filter(|it| it.shelf == Shelf::Toolchains && !it.path.exists());
-    let mut users = context.store.users()?;
-    users.retain(|user| !user.is_gone() && lost().any(|entry| user.uses(&entry.key)));
+    let mut known = context.store.projects()?;
+    known.retain(|project| !project.is_gone() && lost().any(|entry| project.uses(&entry.key)));
     let for_project = |manifest: &PathBuf| -> Result<()> {
         let project = Project::open(manifest)?;
         let lock = project.lock(context.fetcher(), LockPolicy::Locked)?;
@@ -139,11 +138,11 @@ fn reinstall(context: &Context, damaged: &[Damaged]) -> Result<()> {
             .try_for_each(|installer| installer.in_store().map(drop))
     };
     let failures =
-        users.iter().filter_map(|user| {
-            let failure = for_project(&user.manifest).err()?;
+        known.iter().filter_map(|project| {
+            let failure = for_project(&project.manifest).err()?;
             Some(failure.context(format!(
                 "removed the damage, but could not install for {}",
-                user.manifest.display()
+                project.manifest.display()
             )))
         });
     report::all_but_last(failures.collect())
@@ -154,19 +153,27 @@ fn collect(context: &Context, dry_run: bool, json: bool) -> Result<()> {
     if json {
         print_json(&collected)?;
     } else if dry_run {
-        collected.entries.iter().try_for_each(|entry| print(format_args!("{}\n", entry.path.display())))?;
+        for (shelf, entries) in &collected.entries.iter().chunk_by(|entry| entry.shelf) {
+            match shelf {
+                Shelf::Toolchains => {
+                    print(entries.map(|it| format!("{}: {}\n", name(it), it.path.display())).join(""))
+                }
+                _ => print(format_args!("{} in {}\n", entries.count(), context.store.shelf(shelf).display())),
+            }?;
+        }
     }
     let verb = if dry_run { "Would free" } else { "Freed" };
-    report::status(
-        verb,
-        format_args!("{} in {} entries", HumanBytes(collected.bytes), collected.entries.len()),
-    );
+    report::status(verb, DecimalBytes(collected.bytes));
     Ok(())
 }
 
 fn name(entry: &Entry) -> String {
     Toolchain::at(&entry.path).map_or("a damaged toolchain".into(), |Toolchain { description, .. }| {
-        let form = entry.key.split('-').nth(1).map(|form| format!(", {form}")).unwrap_or_default();
+        let form = match entry.key.split('-').nth(1) {
+            Some("nix") => ", for Nix",
+            Some(_) => ", for sandboxes",
+            None => "",
+        };
         format!(
             "LLVM {} with CUDA {} for {}{form}",
             description.llvm,

@@ -18,11 +18,10 @@ use crate::version::{Series, Version};
 
 pub use fixes::{Action, FIXES, Fix};
 pub use runtime::Needs;
-pub use tables::ptx_feature;
 use tables::{
-    ARCHITECTURES, CLANGS, CUDAS, NEWEST_CLANG, NEWEST_CUDA, NEWEST_LIBSTDCXX, OLDEST_GLIBC,
-    OLDEST_PACKAGED_CUDA, ONWARDS,
+    ARCHITECTURES, CLANGS, CUDAS, NEWEST_CLANG, NEWEST_CUDA, NEWEST_LIBSTDCXX, OLDEST_PACKAGED_CUDA, ONWARDS,
 };
+pub use tables::{OLDEST_GLIBC, ptx_feature};
 
 #[derive(Clone, Debug)]
 pub struct Combination {

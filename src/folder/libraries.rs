@@ -1,4 +1,4 @@
-//! The shared libraries that a folder's programs load, found as the loader would find them.
+//! The shared libraries that a folder's programs load: where each says, or in the usual folders.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -26,8 +26,11 @@ pub fn loaded_by(root: &Path, mut pending: Vec<PathBuf>) -> Result<BTreeMap<Stri
                         .is_ok_and(|library| library.is_some_and(|it| it.platform == elf.platform))
             };
             let library = folders.iter().map(|dir| dir.join(&name)).find(suits).ok_or_else(|| {
-                Error::new(format!("{} needs {name:?}, which is not on this machine", file.display()))
-                    .hint(format!("install it, or link it into {}", root.join("lib").display()))
+                Error::new(format!(
+                    "{} needs {name:?}, which is in none of the usual folders",
+                    file.display()
+                ))
+                .hint(format!("install it, or link it into {}", root.join("lib").display()))
             })?;
             pending.push(library.clone());
             found.insert(name, library);

@@ -3,7 +3,7 @@
 mod libraries;
 pub mod version;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::archive::{ALIASES, Extractor, Keep, Kind, plain_name};
+use crate::archive::{ALIASES, Extractor, Keep, Kind, LLVM_LICENCE, plain_name};
 use crate::descriptor::parse;
 use crate::digest::{Digest, Hashing};
 use crate::elf::Elf;
@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::inventory::Inventory;
 use crate::launcher::HOST_LIBRARIES;
 use crate::rel_path::RelPath;
+use crate::report;
 use crate::store::{Shelf, Store};
 
 const PIN: &str = "pin.json";
@@ -33,7 +34,11 @@ pub struct Folder {
 }
 
 /// The wanted files of a folder, by their names in a toolchain.
-pub struct Survey(BTreeMap<RelPath, Found>);
+pub struct Survey {
+    files: BTreeMap<RelPath, Found>,
+    /// Links that were left out.
+    outside: BTreeSet<String>,
+}
 
 enum Found {
     File(PathBuf),
@@ -52,15 +57,18 @@ impl Folder {
     pub fn survey(&self, keep: &Keep) -> Result<Survey> {
         let root = fs::canonicalize(&self.root)?;
         let is_wanted = keep.matcher()?;
-        let mut files = BTreeMap::new();
-        for (dir, depth) in places(keep) {
-            let start = root.join(dir);
-            for entry in WalkDir::new(&start).max_depth(depth).into_iter().filter(|_| start.is_dir()) {
-                let path = entry.map_err(io::Error::from)?.into_path();
-                let name = plain_name(&path.strip_prefix(&root).unwrap_or(&path).to_string_lossy());
-                if is_wanted(&name) && path.is_file() && may_follow(&root, &path)? {
-                    files.entry(name.parse::<RelPath>()?).or_insert(path);
-                }
+        let (mut files, mut outside) = (BTreeMap::new(), BTreeSet::new());
+        for path in places(keep).iter().flat_map(|(dir, depth)| files_below(&root, dir, *depth)) {
+            let path = path?;
+            let name = plain_name(&path.strip_prefix(&root).unwrap_or(&path).to_string_lossy());
+            if !is_wanted(&name) {
+                continue;
+            }
+            // A link out of the folder could carry a private file into an image, so it must lead to a program.
+            if lies_in(&root, &path) || Elf::read(&path)?.is_some() {
+                files.entry(name.parse::<RelPath>()?).or_insert(path);
+            } else {
+                outside.insert(name);
             }
         }
         if self.with_libraries {
@@ -78,13 +86,13 @@ impl Folder {
             };
             (name.clone(), target.filter(beside).map_or(Found::File(path.clone()), Found::Link))
         };
-        Ok(Survey(files.iter().map(found).collect()))
+        Ok(Survey { files: files.iter().map(found).collect(), outside })
     }
 }
 
 impl Survey {
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.0.keys().map(|name| &**name)
+        self.files.keys().map(|name| &**name)
     }
 
     /// The files are read again only when their times, sizes or inodes have changed.
@@ -101,25 +109,29 @@ impl Survey {
                 }
             })
         };
-        let statuses: Vec<_> = self.0.iter().map(status).try_collect()?;
-        let dir =
-            store.ensure(Shelf::Surveys, &Digest::of(&statuses).short(), "a folder's digest", |dir| {
-                let pin = self.read(None)?;
-                Ok(fs::write(dir.join(PIN), serde_json::to_vec(&pin).expect("a pin is plain data"))?)
-            })?;
-        parse(&fs::read(dir.join(PIN))?)
+        let statuses: Vec<_> = self.files.iter().map(status).try_collect()?;
+        let dir = store.ensure(Shelf::Surveys, &Digest::of(&statuses).short(), "a folder's digest", |dir| {
+            let pin = self.read(None)?;
+            Ok(fs::write(dir.join(PIN), serde_json::to_vec(&pin).expect("a pin is plain data"))?)
+        });
+        // A read-only store cannot remember it.
+        dir.map_or_else(|_| self.read(None), |dir| parse(&fs::read(dir.join(PIN))?))
     }
 
     pub fn copy(&self, mut extractor: Extractor, locked: Pin) -> Result<Inventory> {
         if self.read(Some(&mut extractor))? != locked {
             return Err(Error::new("the folder has changed since it was locked").hint("run `cuclang lock`"));
         }
+        if let Some(first) = self.outside.first() {
+            let links = report::counted(self.outside.len(), "link");
+            report::warn(format_args!("left out {links} to files outside the folder, such as {first}"));
+        }
         extractor.finish()
     }
 
     fn read(&self, mut extractor: Option<&mut Extractor>) -> Result<Pin> {
         let (mut lines, mut total) = (Vec::new(), 0);
-        for (name, found) in &self.0 {
+        for (name, found) in &self.files {
             let (line, size) = match found {
                 Found::Link(target) => {
                     extractor
@@ -158,11 +170,22 @@ fn places(keep: &Keep) -> Vec<(String, usize)> {
             ALIASES.iter().filter_map(|(alias, plain)| Some(format!("{alias}{}", dir.strip_prefix(plain)?)));
         [dir.to_owned()].into_iter().chain(aliases).map(|dir| (dir, depth)).collect_vec()
     };
-    let licences = [(String::new(), 1), ("include/llvm/Support".into(), 1)];
+    let licences = [(String::new(), 1), (LLVM_LICENCE.into(), 0)];
     keep.include.iter().flat_map(of_pattern).chain(licences).unique().collect()
 }
 
-/// A link out of the folder could carry a private file into an image, so it must lead to a program.
-fn may_follow(root: &Path, path: &Path) -> io::Result<bool> {
-    Ok(fs::canonicalize(path)?.starts_with(root) || Elf::read(path)?.is_some())
+/// An absent folder, a broken link and a loop hold nothing.
+fn files_below(root: &Path, dir: &str, depth: usize) -> impl Iterator<Item = io::Result<PathBuf>> {
+    let walk = WalkDir::new(root.join(dir)).max_depth(depth).follow_links(true).into_iter();
+    let walk = walk.filter_entry(|entry| {
+        entry.depth() == 0 || !entry.file_type().is_dir() || lies_in(root, entry.path())
+    });
+    walk.filter_map(|entry| match entry.map_err(io::Error::from) {
+        Ok(entry) => entry.file_type().is_file().then(|| Ok(entry.into_path())),
+        Err(error) => (error.kind() == io::ErrorKind::PermissionDenied).then_some(Err(error)),
+    })
+}
+
+fn lies_in(root: &Path, path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real.starts_with(root))
 }

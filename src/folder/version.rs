@@ -6,13 +6,19 @@ use memchr::memmem;
 
 use crate::version::Version;
 
-/// The major versions that have their own headers there.
+/// The major versions that have their own headers there, or the one that `bin/clang` leads to.
 pub fn llvm(root: &Path) -> Vec<Version> {
     let folders =
         ["lib/clang", "lib64/clang"].into_iter().flat_map(|dir| root.join(dir).read_dir()).flatten();
     let with_headers = folders.flatten().filter(|folder| folder.path().join("include").is_dir());
     let versions = with_headers.filter_map(|folder| folder.file_name().to_str()?.parse::<Version>().ok());
-    versions.map(|version| version.major().into()).collect()
+    let clang = root.join("bin/clang").canonicalize().unwrap_or_default();
+    let named = clang.to_str().and_then(|path| path.rsplit_once("/clang-")?.1.parse::<u32>().ok());
+    versions
+        .map(|version| version.major())
+        .filter(|major| named.is_none_or(|named| named == *major))
+        .map(Version::from)
+        .collect()
 }
 
 pub fn cuda(root: &Path) -> Vec<Version> {

@@ -83,6 +83,19 @@ impl Glue {
         Ok(files.iter().map(|(name, template)| (dir.join(name), fill(template, &values))).collect())
     }
 
+    pub fn next_step(self) -> &'static str {
+        match self {
+            Self::Github => "set the repository's variables CUCLANG_REPOSITORY and GPU_RUNNER",
+            Self::Gitlab => "include it from .gitlab-ci.yml, set CUCLANG_GIT, and tag a runner `gpu`",
+            Self::Devcontainer | Self::Kubernetes | Self::Containerfile => {
+                "load or push the image, which `cuclang image` builds"
+            }
+            Self::Direnv => "run `direnv allow`",
+            Self::Clangd => "start your editor under `cuclang run`, with clangd in llvm.tools",
+            Self::Nix => "point the flake's input at cuclang, and run `nix develop`",
+        }
+    }
+
     /// A JSON string is also one in YAML, in a Containerfile and, but for `${`, in Nix.
     fn quote(self, text: &str) -> Result<String> {
         match self {

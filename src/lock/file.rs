@@ -74,6 +74,9 @@ impl Lock {
             return Err(damaged(&format!("{label:?} holds a control character")));
         }
         let by_id: BTreeMap<_, _> = stored.archive.iter().map(|archive| (archive.id(), archive)).collect();
+        if by_id.len() < stored.archive.len() {
+            return Err(damaged("it has two [[archive]] entries for one file"));
+        }
         let look_up = |id: &String| match by_id.get(id) {
             Some(&archive) => Ok(archive.clone()),
             None => Err(damaged(&format!("it has no [[archive]] for {id:?}"))),

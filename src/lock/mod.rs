@@ -21,6 +21,8 @@ pub use terms::terms;
 /// The names of archives that are not conda's, and hold all of LLVM or CUDA.
 pub const WHOLE_LLVM: &str = "llvm-project";
 pub const WHOLE_CUDA: &str = "cuda-toolkit";
+/// The component that has `ptxas`.
+pub const NVIDIAS_TOOLS: &str = "cuda_nvcc";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Lock {
@@ -157,19 +159,19 @@ impl Locked {
     }
 
     pub fn download_size(&self) -> u64 {
-        let downloads = self.archives.iter().filter(|archive| archive.source != Source::Folder);
+        let downloads = self.archives.iter().filter(|archive| archive.is_download());
         downloads.map(|archive| archive.size).fold(0, u64::saturating_add)
     }
 
     /// The archive of this name that is not a conda package.
-    pub fn vendors(&self, name: &str) -> Option<&Archive> {
+    pub fn vendor_archive(&self, name: &str) -> Option<&Archive> {
         self.archives.iter().find(|archive| &*archive.name == name && !archive.source.is_conda())
     }
 }
 
 impl Archive {
     /// What entries call it.
-    fn id(&self) -> String {
+    pub fn id(&self) -> String {
         match &self.source {
             Source::CondaForge => self.file.to_string(),
             other => format!("{other}/{}", self.file),
@@ -180,6 +182,10 @@ impl Archive {
     /// with the same digest, since an install may run the latter.
     pub fn key(&self) -> String {
         if self.source.is_the_projects() { Digest::of(&self.sha256) } else { self.sha256 }.to_string()
+    }
+
+    pub fn is_download(&self) -> bool {
+        self.source != Source::Folder
     }
 
     pub fn is_sysroot(&self) -> bool {

@@ -1,7 +1,8 @@
 //! Whether a lock entry answers a request.
 
-use super::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
+use super::{Archive, Locked, NVIDIAS_TOOLS, WHOLE_CUDA, WHOLE_LLVM};
 use crate::manifest::{Origin, Request};
+use crate::net::without_query;
 use crate::source::Source;
 use crate::version::Version;
 
@@ -13,7 +14,7 @@ pub fn terms(request: &Request) -> Vec<String> {
         terms.extend(match origin {
             Origin::Channel => None,
             Origin::Upstream { .. } => Some(format!("{name} source upstream")),
-            Origin::Url { url, .. } => Some(format!("{name} url {url}")),
+            Origin::Url { url, .. } => Some(format!("{name} url {}", without_query(url))),
             Origin::Folder { written, .. } => Some(format!("{name} path {}", written.escape_debug())),
         });
         terms.extend(origin.sha256().map(|digest| format!("{name} sha256 {digest}")));
@@ -42,16 +43,17 @@ impl Locked {
             (Source::CondaForge, _) => true,
             (channel @ Source::Channel(_), _) => request.channels.contains(channel),
             (_, WHOLE_LLVM) => comes_from(archive, &request.llvm_origin, &Source::Llvm),
-            (source, name) => {
-                (name == WHOLE_CUDA) != (*source == Source::Nvidia)
-                    && comes_from(archive, &request.cuda_origin, &Source::Nvidia)
+            (Source::Nvidia, WHOLE_CUDA) => false,
+            (Source::Nvidia, _) | (_, WHOLE_CUDA) => {
+                comes_from(archive, &request.cuda_origin, &Source::Nvidia)
             }
+            _ => false,
         };
-        let has_cuda = self.vendors(WHOLE_CUDA).or(self.vendors("cuda_nvcc")).is_some();
+        let has_cuda = self.vendor_archive(WHOLE_CUDA).or(self.vendor_archive(NVIDIAS_TOOLS)).is_some();
         self.name == request.name()
             && request.llvm.admits(&self.llvm)
             && request.cuda.admits(&self.cuda)
-            && self.vendors(WHOLE_LLVM).is_some() == (request.llvm_origin != Origin::Channel)
+            && self.vendor_archive(WHOLE_LLVM).is_some() == (request.llvm_origin != Origin::Channel)
             && has_cuda == (request.cuda_origin != Origin::Channel)
             && self.archives.iter().all(is_allowed)
     }

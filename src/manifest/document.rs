@@ -6,6 +6,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::advice;
 use crate::error::{Error, Result, suggest};
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ impl<'a> Document<'a> {
             Err(error) => {
                 let invalid = Error::bad_request("the manifest is not valid TOML")
                     .because(error.message())
-                    .hint("names and three-part versions need straight quotes: \"sm_90\", \"22.1.0\"");
+                    .hint(advice::for_syntax(self.text));
                 Err(self.locate(invalid, error.span().unwrap_or_default()))
             }
         }
@@ -49,8 +50,9 @@ impl<'a> Node<'a> {
         let mut fields = [Self { value: None, ..self }; N];
         for (key, value) in self.table()?.into_iter().flatten() {
             let Some(index) = keys.iter().position(|known| known == key.get_ref()) else {
-                let unknown =
-                    Error::bad_request(format!("unknown key `{key}`")).hint(suggest(key.get_ref(), keys));
+                let unknown = Error::bad_request(format!("unknown key `{key}`")).hint(
+                    advice::for_misplaced(key.get_ref()).unwrap_or_else(|| suggest(key.get_ref(), keys)),
+                );
                 return Err(self.document.locate(unknown, key.span()));
             };
             fields[index].value = Some(value);

@@ -1,5 +1,6 @@
 //! `cuclang.toml`: what the user asks for.
 
+mod advice;
 mod axis;
 mod document;
 mod origin;
@@ -23,8 +24,8 @@ pub use origin::Origin;
 pub use parse::variable_name;
 
 pub const FILE_NAME: &str = "cuclang.toml";
-pub const DEFAULT_LLVM: u32 = 22;
-pub const DEFAULT_CUDA: Series = (12, 9);
+const DEFAULT_LLVM: u32 = 22;
+const DEFAULT_CUDA: Series = (12, 9);
 pub const DEFAULT_ARCH: Arch = Arch::forward(80);
 const DEFAULT_GLIBC: Series = (2, 28);
 const LARGEST: u64 = 256 << 10;
@@ -92,6 +93,10 @@ impl Manifest {
         parse::manifest(path, &text)
     }
 
+    pub fn glibc(&self) -> &Version {
+        &self.requests[0].glibc
+    }
+
     /// The request that `--toolchain` names, or else the only or default one.
     pub fn select(&self, name: Option<&str>) -> Result<&Request> {
         let names = self.requests.iter().map(Request::name).collect_vec();
@@ -121,6 +126,14 @@ impl Request {
 
     pub fn has_library(&self, name: &str) -> bool {
         self.libraries.iter().any(|library| library.name == name)
+    }
+
+    /// The `path`s that are not on this machine.
+    pub fn missing_folders(&self) -> impl Iterator<Item = &Path> {
+        [&self.llvm_origin, &self.cuda_origin].into_iter().filter_map(|origin| match origin {
+            Origin::Folder { root, .. } if !root.exists() => Some(root.as_path()),
+            _ => None,
+        })
     }
 
     /// A commented manifest with this request's versions and architectures.

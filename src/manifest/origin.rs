@@ -79,8 +79,10 @@ impl Origin {
         versions_in: fn(&Path) -> Vec<Version>,
     ) -> Result<Option<Version>> {
         let Self::Folder { root, .. } = self else { return Ok(stated) };
-        if !root.exists() && stated.is_some() {
-            return Ok(stated);
+        if !root.exists() {
+            let missing = Error::bad_request(format!("{} does not exist", root.display()))
+                .hint("correct `path`; it may begin with ~, but variables are not expanded");
+            return stated.ok_or(missing).map(Some);
         }
         let found = versions_in(root);
         let agrees = |found: &&Version| stated.as_ref().is_none_or(|it| it.admits(found) || found.admits(it));
@@ -91,9 +93,13 @@ impl Origin {
                 Err(Error::bad_request(format!("{} holds {what} {found}, not {stated}", root.display()))
                     .hint("change `version`, or remove it to take what the folder holds"))
             }
-            (None, _) => Err(Error::bad_request(format!("{} holds no {what}", root.display())).hint(
-                "name the folder that has `bin`, and also `lib/clang` for LLVM or `include/cuda.h` for CUDA",
-            )),
+            (None, _) => {
+                let above = root.ancestors().find(|dir| !versions_in(dir).is_empty());
+                let hint = above.map_or("name the folder that has its `bin` and `lib`".into(), |dir| {
+                    format!("did you mean {}?", dir.display())
+                });
+                Err(Error::bad_request(format!("{} holds no {what}", root.display())).hint(hint))
+            }
         }
     }
 }
@@ -102,6 +108,8 @@ fn is_upstream(text: &str) -> Result<bool> {
     match &*text.to_lowercase() {
         "upstream" => Ok(true),
         "conda-forge" => Ok(false),
+        _ if text.contains('/') => Err(Error::bad_request("`source` takes only a name")
+            .hint("write `path = ...` for a folder, or `url = ...` and `sha256 = ...` for an archive")),
         _ => Err(Error::bad_request(format!("unknown source `{text}`"))
             .hint(suggest(text, ["conda-forge", "upstream"]))),
     }

@@ -26,17 +26,24 @@ impl Addresses {
         credentials: &mut Credentials,
     ) -> Result<Self> {
         let mut mirror = |what: &str, text: &str| -> Result<Url> {
-            let url = Url::parse(text.trim()).ok().filter(is_fetchable).ok_or_else(|| {
-                Error::bad_request(format!("{what} is not an http://, https:// or file:// address"))
-                    .hint("for a folder, write file:// and its absolute path")
+            let url = Url::from_file_path(text.trim()).ok().or_else(|| Url::parse(text.trim()).ok());
+            let url = url.filter(is_fetchable).ok_or_else(|| {
+                Error::bad_request(format!("{what} is neither an http(s):// address nor a folder"))
+                    .hint("for a folder, give its absolute path")
             })?;
             Ok(credentials.adopt(url))
         };
         let of_all = of_all.map(|text| mirror("CUCLANG_MIRROR", text)).transpose()?;
+        // The secrets of a mirror that is overridden must not be sent in its place.
+        let in_use = of_each.iter().filter(|_| of_all.is_none());
         let each = |(source, text): (&Source, &String)| {
             Ok((source.clone(), mirror(&format!("mirrors.{source}"), text)?))
         };
-        Ok(Self { of_all, of_each: of_each.iter().map(each).collect::<Result<_>>()? })
+        Ok(Self { of_each: in_use.map(each).collect::<Result<_>>()?, of_all })
+    }
+
+    pub fn mirrors(&self) -> impl Iterator<Item = &Url> {
+        self.of_all.iter().chain(self.of_each.values())
     }
 
     /// The address of a source's file in the user's mirror, if there is one.
@@ -59,7 +66,7 @@ pub fn own_address(source: &Source) -> Result<Url> {
         Source::Llvm => fixed(LLVM),
         Source::LlvmIndex => fixed(LLVM_INDEX),
         _ => Err(Error::new(format!("no address is known for the channel {source}")).hint(format!(
-            "add `{source} = \"https://...\"` under [mirrors] in ~/.config/cuclang/config.toml"
+            "add `{source} = \"https://...\"` under [mirrors] in your configuration, by default ~/.config/cuclang/config.toml"
         ))),
     }
 }
@@ -69,7 +76,7 @@ pub fn channels_address() -> Url {
 }
 
 pub fn is_fetchable(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https" | "file")
+    matches!(url.scheme(), "http" | "https") || (url.scheme() == "file" && !url.has_host())
 }
 
 fn below(base: &Url, path: &str) -> Url {

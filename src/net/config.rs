@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use reqwest::{Certificate, NoProxy, Proxy};
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, suggest};
 use crate::files;
 use crate::source::Source;
 
 const LARGEST: u64 = 1 << 20;
-const KEYS: &str = "its keys are `proxy`, `certificates` (a list), [mirrors] and [tokens]; \
-                    put a key that has dots in quotes, and `proxy` and `certificates` before any [table]";
+const KEYS: [&str; 4] = ["proxy", "certificates", "mirrors", "tokens"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,13 +39,37 @@ impl Config {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
-        // The parser's message could quote a password.
+        let invalid = |line: &str| Error::bad_request(format!("{line}{} is not valid", path.display()));
         let mut config: Self = toml::from_str(text).map_err(|error| {
             let line = text[..error.span().unwrap_or_default().start].matches('\n').count() + 1;
-            Error::bad_request(format!("line {line} of {} is not valid", path.display())).hint(KEYS)
+            invalid(&format!("line {line} of ")).hint(advice(error.message()))
         })?;
+        if let Some(hint) = config.slip() {
+            return Err(invalid("").hint(hint));
+        }
         config.certificates.iter_mut().for_each(|file| *file = files::resolve(path, &*file));
         Ok(config)
+    }
+
+    /// An entry that would never be used. With a misspelt mirror, downloads would go to the public server.
+    fn slip(&self) -> Option<String> {
+        let for_mirror = |source: &Source| match source {
+            Source::Channel(name) if KEYS.contains(&&**name) => {
+                Some(format!("put `{name}` before any [table]"))
+            }
+            Source::Channel(name) => {
+                let meant = Source::FIXED
+                    .into_iter()
+                    .find(|it| it.name().len() > 8 && strsim::osa_distance(it.name(), name) < 3)?;
+                Some(format!("under [mirrors], did you mean `{meant}`?"))
+            }
+            _ => None,
+        };
+        let for_tokens = self.tokens.keys().any(|host| host.contains('/'));
+        self.mirrors
+            .keys()
+            .find_map(for_mirror)
+            .or(for_tokens.then(|| "a key of [tokens] is a host, with no scheme or path".into()))
     }
 
     pub(super) fn apply(&self, mut client: reqwest::ClientBuilder) -> Result<reqwest::ClientBuilder> {
@@ -67,6 +90,15 @@ impl Config {
     }
 }
 
+/// The parser's own message could quote a password.
+fn advice(message: &str) -> String {
+    match (message.strip_prefix("unknown field `"), message.rsplit_once(", expected ")) {
+        (Some(rest), _) => suggest(rest.split('`').next().unwrap_or_default(), KEYS),
+        (None, Some((_, "a sequence"))) => "it must be a list, such as [\"ca.pem\"]".into(),
+        _ => "each value needs straight quotes, and so does a key that has dots".into(),
+    }
+}
+
 /// Under `su`, the home folder may still be another user's.
 fn is_out_of_reach(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
@@ -77,9 +109,9 @@ fn is_out_of_reach(error: &io::Error) -> bool {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::Network;
     use super::*;
     use crate::fuzz::{damaged, seeded};
-    use crate::net::Network;
 
     const SAMPLE: &str = "proxy = 'http://me:marker@p'\n[mirrors]\nconda-forge = 'https://me:marker@m/t/marker/c?marker'\n\
                           [tokens]\n'h.example' = 'marker'\n";

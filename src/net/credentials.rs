@@ -11,7 +11,7 @@ use netrc::Netrc;
 use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest_middleware::{Middleware, Next};
-use url::{Position, Url};
+use url::Url;
 
 use super::is_loopback;
 use crate::report;
@@ -32,7 +32,8 @@ struct Mirror {
 }
 
 impl Credentials {
-    pub fn new(tokens: BTreeMap<String, String>) -> Self {
+    pub fn new(tokens: &BTreeMap<String, String>) -> Self {
+        let tokens = tokens.iter().map(|(host, token)| (host.to_lowercase(), token.clone())).collect();
         Self { mirrors: Vec::new(), tokens, netrc: OnceLock::new() }
     }
 
@@ -43,10 +44,8 @@ impl Credentials {
         let _ = (real.set_username(""), real.set_password(None));
         real.set_path(&format!("{}/", real.path().trim_end_matches('/')));
         let mut shown = without_query(&real);
-        if let Some((_token, rest)) = real.path().strip_prefix("/t/").and_then(|path| path.split_once('/'))
-            && real.has_host()
-        {
-            shown.set_path(&format!("/t/***/{rest}"));
+        if let Some((before, after)) = real.path().split_once("/t/").filter(|_| real.has_host()) {
+            shown.set_path(&format!("{before}/t/***/{}", after.split_once('/').unwrap_or_default().1));
         }
         self.mirrors.push(Mirror { shown: shown.clone(), real, login });
         shown
@@ -71,8 +70,8 @@ impl Credentials {
             return None;
         }
         let host = url.host_str()?;
-        let token =
-            self.tokens.get(&url[Position::BeforeHost..Position::AfterPort]).or(self.tokens.get(host));
+        let with_port = format!("{host}:{}", url.port_or_known_default()?);
+        let token = self.tokens.get(&with_port).or(self.tokens.get(host));
         match token {
             Some(token) => secret(format!("Bearer {}", token.trim())),
             None => self.netrc.get_or_init(read_netrc).get(host)?.clone(),

@@ -13,10 +13,10 @@ use super::{Failure, Network, UNREACHABLE_HINT, with_retries, without_query};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::files::CHUNK;
-use crate::report;
 
 pub struct Expected<'a> {
-    pub name: &'a str,
+    /// It advances as bytes are read.
+    pub bar: &'a ProgressBar,
     pub url: Url,
     pub size: u64,
     pub sha256: Digest,
@@ -33,7 +33,6 @@ pub struct Download<'a> {
     position: u64,
     hasher: Sha256,
     body: Option<Box<dyn Read>>,
-    bar: Option<ProgressBar>,
     /// Kept aside because decoders mangle the errors that pass through them.
     failure: Option<Error>,
     corrupt: bool,
@@ -50,7 +49,6 @@ impl<'a> Download<'a> {
             position: 0,
             hasher: Sha256::new(),
             body: None,
-            bar: None,
             failure: None,
             corrupt: false,
         })
@@ -105,9 +103,7 @@ impl<'a> Download<'a> {
         if self.position > self.expected.size {
             return Err(self.mismatch(format!("it is longer than the locked {} bytes", self.expected.size)));
         }
-        if let Some(bar) = &self.bar {
-            bar.set_position(self.position);
-        }
+        self.expected.bar.inc(count as u64);
         Ok(count)
     }
 
@@ -129,7 +125,7 @@ impl<'a> Download<'a> {
 
     /// Opens the archive at the current position.
     fn connect(&mut self) -> Result<Box<dyn Read>, Failure> {
-        let Expected { name, url, size: locked, .. } = self.expected;
+        let Expected { url, size: locked, .. } = self.expected;
         let Body { mut bytes, start, size } = match self.network.open(url, self.position)? {
             Answer::Found(body) => body,
             Answer::Missing(error) => return Err(error.hint(MISSING_HINT).into()),
@@ -143,7 +139,6 @@ impl<'a> Download<'a> {
             self.corrupt = false;
             return Err(error.into());
         }
-        self.bar.get_or_insert_with(|| report::download(name, *locked));
         // A server that ignores ranges sends again what has been read.
         io::copy(&mut bytes.by_ref().take(self.position - start), &mut io::sink())
             .map_err(|error| Failure::passing(&error))?;
@@ -166,5 +161,4 @@ impl Read for Download<'_> {
     }
 }
 
-const MISSING_HINT: &str =
-    "fill a mirror with `cuclang mirror DIR`; if the file has been withdrawn, run `cuclang lock --update`";
+const MISSING_HINT: &str = "check any mirror, which `cuclang mirror DIR` fills; if the file has been withdrawn, run `cuclang lock --update`";

@@ -28,7 +28,7 @@ pub use retry::{Failure, header, is_passing, pause, with_retries};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 pub const UNREACHABLE_HINT: &str =
-    "check the network and any proxy settings, or set CUCLANG_MIRROR to a mirror that you can reach";
+    "check the network, and any proxy or mirror that CUCLANG_MIRROR or your configuration names";
 
 pub struct Network {
     config: Config,
@@ -45,7 +45,7 @@ pub struct Network {
 
 impl Network {
     pub fn new(config: Config, mirror: Option<&str>, offline: bool) -> Result<Self> {
-        let mut credentials = Credentials::new(config.tokens.clone());
+        let mut credentials = Credentials::new(&config.tokens);
         Ok(Self {
             addresses: Addresses::new(mirror, &config.mirrors, &mut credentials)?,
             config,

@@ -55,7 +55,9 @@ impl Network {
     pub(super) fn open(&self, url: &Url, position: u64) -> Result<Answer, Failure> {
         if url.scheme() == "file" {
             return match open_file(url, position) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Answer::Missing(error.into())),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Ok(Answer::Missing(Error::new(format!("{} does not exist", url.path()))))
+                }
                 opened => Ok(Answer::Found(opened.map_err(Error::from)?)),
             };
         }

@@ -10,6 +10,7 @@ use reqwest_retry::RetryTransientMiddleware;
 use reqwest_retry::policies::ExponentialBackoff;
 
 use crate::error::{Error, Result};
+use crate::report;
 
 /// How many times in a row a server may fail.
 const TRIES: u32 = 5;
@@ -32,7 +33,10 @@ pub fn with_retries<T>(hint: &str, mut attempt: impl FnMut() -> Result<T, Failur
             Err(Failure::Passing(error, _)) if tries == TRIES => {
                 return Err(error.context(format!("gave up after {TRIES} tries")).hint(hint));
             }
-            Err(Failure::Passing(_, pause)) => {
+            Err(Failure::Passing(error, pause)) => {
+                if tries == 1 {
+                    report::status("Retrying", error.chain());
+                }
                 thread::sleep(pause.unwrap_or(FIRST_PAUSE * (1 << (tries - 1))).min(LONGEST_PAUSE));
                 tries += 1;
             }
@@ -48,13 +52,13 @@ pub fn middleware() -> RetryTransientMiddleware<ExponentialBackoff> {
 
 impl Failure {
     pub fn passing(error: &dyn std::error::Error) -> Self {
-        Self::Passing(Error::foreign(error), None)
+        Self::Passing(Error::root_of(error), None)
     }
 
     /// Names only the host, since a signed address is as good as a password.
     pub fn of_request(error: reqwest::Error) -> Self {
         let host = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-        Self::Passing(Error::foreign(&error.without_url()).context(format!("could not reach {host}")), None)
+        Self::Passing(Error::root_of(&error.without_url()).context(format!("could not reach {host}")), None)
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use fs_err as fs;
 use fs_err::os::unix::fs::OpenOptionsExt;
+use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 use tar::{EntryType, Header};
 
@@ -128,20 +129,28 @@ pub fn tar_header(kind: EntryType, mode: u32, size: u64, time: u64) -> Header {
 impl Packing {
     /// Packs the layers that the store lacks, largest first, and returns all in the order given.
     pub fn pack(self, store: &Store, layers: &[Layer]) -> Result<Vec<Packed>> {
-        parallel::try_map_largest_first(layers, LAYERS_AT_ONCE, Layer::size, |layer| {
-            let key = Digest::of_large(&(env!("CUCLANG_FINGERPRINT"), self, layer)).short();
-            let dir = store.ensure(Shelf::Layers, &key, &layer.name, |dir| self.write(layer, dir))?;
-            let Record { descriptor, diff_id } = parse(&fs::read(dir.join(RECORD))?)?;
-            let blob = Blob { name: layer.name.clone(), descriptor, bytes: Bytes::File(dir.join(BLOB)) };
-            Ok(Packed { blob, diff_id })
-        })
+        let key = |layer| Digest::of_large(&(env!("CUCLANG_FINGERPRINT"), self, layer)).short();
+        let keyed: Vec<_> = layers.iter().map(|layer| (layer, key(layer))).collect();
+        let missing = keyed.iter().filter(|(_, key)| !store.has(Shelf::Layers, key));
+        let bar = report::progress("Packing", "layer", missing.map(|(layer, _)| layer.size()));
+        parallel::try_map_largest_first(
+            &keyed,
+            LAYERS_AT_ONCE,
+            |(layer, _)| layer.size(),
+            |(layer, key)| {
+                let dir =
+                    store.ensure(Shelf::Layers, key, &layer.name, |dir| self.write(layer, dir, &bar))?;
+                let Record { descriptor, diff_id } = parse(&fs::read(dir.join(RECORD))?)?;
+                let blob = Blob { name: layer.name.clone(), descriptor, bytes: Bytes::File(dir.join(BLOB)) };
+                Ok(Packed { blob, diff_id })
+            },
+        )
     }
 
-    fn write(self, layer: &Layer, dir: &Path) -> Result<()> {
-        report::status("Packing", &layer.name);
+    fn write(self, layer: &Layer, dir: &Path, bar: &ProgressBar) -> Result<()> {
         let file = fs::OpenOptions::new().write(true).create_new(true).mode(0o444).open(dir.join(BLOB))?;
         let mut plain = Hashing::new(Compressor::new(self.compression, Hashing::new(file)));
-        let mut buffered = BufWriter::with_capacity(CHUNK, &mut plain);
+        let mut buffered = BufWriter::with_capacity(CHUNK, bar.wrap_write(&mut plain));
         layer.write_tar(self.time, &mut buffered)?;
         buffered.flush()?;
         drop(buffered);

@@ -63,25 +63,22 @@ impl Project {
         for folder in slots.iter().filter_map(|slot| slot.changed_folder.as_ref()).unique() {
             report::warn(format_args!("{} has changed since it was locked", folder.display()));
         }
-        let new = self.resolve(fetcher, &old, &slots)?;
+        let new = self.resolve(fetcher, &old, &slots, policy)?;
         new.write(&self.lock_path)
             .map_err(|error| error.context(format!("could not write {}", self.lock_path.display())))?;
         Ok(new)
     }
 
-    fn resolve(&self, fetcher: Fetcher, old: &Lock, slots: &[Slot]) -> Result<Lock> {
+    fn resolve(&self, fetcher: Fetcher, old: &Lock, slots: &[Slot], policy: LockPolicy) -> Result<Lock> {
+        let _spinner = report::spinner("Resolving", "the manifest");
         let resolver = Resolver::new(fetcher)?;
         let mirrored = LazyCell::new(|| mirror::record(fetcher.network).unwrap_or_default());
         let toolchain = |&Slot { request, platform, entry, .. }: &Slot| -> Result<Locked> {
             if let Some(fresh) = entry {
                 return Ok(fresh.clone());
             }
-            let locked =
-                resolver.toolchain(request, platform, old.closest(request, platform)).or_else(|error| {
-                    let recorded = mirrored.entry(request, platform).ok_or_else(|| error.clone())?;
-                    report::status("Reusing", format_args!("the mirror's own lock entry; {}", error.chain()));
-                    Ok::<_, Error>(recorded.clone())
-                })?;
+            let resolved = resolver.toolchain(request, platform, old.closest(request, platform));
+            let locked = resolved.or_else(|error| recorded(&mirrored, request, platform, policy, error))?;
             let Locked { llvm, cuda, archives, .. } = &locked;
             let (count, size) = (archives.len(), DecimalBytes(locked.download_size()));
             report::status(
@@ -90,7 +87,7 @@ impl Project {
             );
             Ok(locked)
         };
-        let glibc = &self.manifest.requests[0].glibc;
+        let glibc = self.manifest.glibc();
         let system = |&platform: &Platform| {
             let fresh_in = |lock: &Lock| {
                 lock.systems.iter().find(|it| (it.platform, &it.glibc) == (platform, glibc)).cloned()
@@ -117,7 +114,7 @@ impl Project {
         let Some(Slot { request, platform, changed_folder, .. }) =
             slots.iter().find(|slot| slot.entry.is_none())
         else {
-            let glibc = &self.manifest.requests[0].glibc;
+            let glibc = self.manifest.glibc();
             let systems = self.manifest.platforms.iter().map(|platform| (*platform, glibc));
             let is_fresh = slots.len() == lock.toolchains.len()
                 && systems.eq(lock.systems.iter().map(|system| (system.platform, &system.glibc)))
@@ -133,6 +130,26 @@ impl Project {
             (None, Some(locked)) => changes(&locked.request, &lock::terms(request)),
         })
     }
+}
+
+/// A written mirror's entry, in place of one that could not be resolved.
+fn recorded(
+    record: &Lock,
+    request: &Request,
+    platform: Platform,
+    policy: LockPolicy,
+    failure: Error,
+) -> Result<Locked> {
+    let Some(entry) = record.entry(request, platform) else {
+        let hint = "the mirror was written for other manifests; run `cuclang mirror DIR` with this one, on a machine with a network";
+        let is_written = !record.toolchains.is_empty() && failure.chain().contains("index");
+        return Err(if is_written { failure.hint(hint) } else { failure });
+    };
+    if policy == LockPolicy::Update {
+        report::warn(format_args!("no pin can move past the mirror's own: {}", failure.chain()));
+    }
+    report::status("Reusing", "the lock entry that the mirror records");
+    Ok(entry.clone())
 }
 
 fn changes(before: &[String], after: &[String]) -> String {

@@ -6,6 +6,7 @@ use super::{CUDA_TOOLS, LIBDEVICE, Recipe};
 use crate::archive::Keep;
 use crate::catalog::Component;
 use crate::folder::Folder;
+use crate::lock::NVIDIAS_TOOLS;
 use crate::manifest::{Origin, Request};
 
 const LLVM_ESSENTIALS: [&str; 2] = ["bin/clang", "lib/clang/{llvm}/include/__clang_cuda_runtime_wrapper.h"];
@@ -59,7 +60,7 @@ impl Recipe {
 
     pub(super) fn of_component(name: &str, request: &Request) -> Self {
         let keep = match name {
-            "cuda_nvcc" | "libnvvm" => keep(CUDA_TOOLS.iter().copied().chain(["include/*"]), &[]),
+            NVIDIAS_TOOLS | "libnvvm" => keep(CUDA_TOOLS.iter().copied().chain(["include/*"]), &[]),
             "cuda_cudart" => keep(COMPONENT_FILES, &[]),
             // Clang includes one of its headers in every compile.
             "libcurand" if !request.has_library("curand") => keep(["include/*"], &[]),

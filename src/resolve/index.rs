@@ -106,9 +106,10 @@ impl Index {
             .recursive(recursive)
             .with_record_patch(move |record| without(&cuts, record));
         let output = self.runtime.block_on(query.execute()).map_err(|error| {
+            let cause = [error.to_string(), Error::root_of(&error).to_string()].iter().dedup().join(": ");
             let hint =
                 if self.offline { "run `cuclang lock` once without --offline" } else { UNREACHABLE_HINT };
-            Error::foreign(&error).context("could not read the channel's index").hint(hint)
+            Error::new("could not read the channel's index").because(cause).hint(hint)
         })?;
         let records = || output.repodata.iter().flat_map(|records| records.iter());
         let by_name = records().into_grouping_map_by(|record| name(record));

@@ -48,7 +48,8 @@ struct Asset {
 impl Wanted<'_> {
     pub fn llvm_release(&self) -> Result<Pick> {
         let (asked, pin) = (&self.request.llvm, self.request.llvm_origin.sha256());
-        let previous = self.previous.and_then(|locked| Some((&locked.llvm, locked.vendors(WHOLE_LLVM)?)));
+        let previous =
+            self.previous.and_then(|locked| Some((&locked.llvm, locked.vendor_archive(WHOLE_LLVM)?)));
         let kept = previous.filter(|(version, archive)| {
             archive.source == Source::Llvm
                 && asked.admits(version)

@@ -11,7 +11,7 @@ use super::{Pick, Wanted};
 use crate::compat::Combination;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::lock::Archive;
+use crate::lock::{Archive, NVIDIAS_TOOLS};
 use crate::platform::Platform;
 use crate::rel_path::RelPath;
 use crate::source::Source;
@@ -20,7 +20,7 @@ use crate::version::Version;
 /// No list of releases is published, and their numbers have gaps, so each is tried from here down.
 const LAST_PATCH: u32 = 6;
 /// Each with its names, of which an index has one.
-const CORE: [&[&str]; 4] = [&["cuda_nvcc"], &["cuda_cudart"], &["cuda_cccl", "cccl"], &["libcurand"]];
+const CORE: [&[&str]; 4] = [&[NVIDIAS_TOOLS], &["cuda_cudart"], &["cuda_cccl", "cccl"], &["libcurand"]];
 /// Parts of the first two until CUDA 13.
 const SPLIT_OFF: [&str; 3] = ["cuda_crt", "libnvvm", "cuda_culibos"];
 const CUDNN: &str = "cudnn";

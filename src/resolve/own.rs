@@ -46,9 +46,9 @@ impl Wanted<'_> {
         let fetcher = self.resolver.fetcher;
         let (source, file, url, Pin { sha256, size }) = match origin {
             Origin::Url { url, sha256 } => {
-                let name =
+                let own_name =
                     percent_decode_str(url.path().rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
-                let file = format!("{sha256}/{name}");
+                let file = format!("{sha256}/{name}-{own_name}");
                 let address = fetcher.network.addresses.mirrored(&Source::Url, &file).unwrap_or(url.clone());
                 let size = fetcher.network.size(&address)?.ok_or_else(|| {
                     Error::bad_request(format!("there is nothing at {}", without_query(&address)))
@@ -91,6 +91,11 @@ pub fn changed_folder(store: &Store, request: &Request, locked: &Locked) -> Resu
 fn pin(store: &Store, recipe: &Recipe) -> Result<Pin> {
     let folder = recipe.folder.as_ref().expect("the manifest names a folder");
     let name = folder.root.to_string_lossy();
+    if !folder.root.exists() {
+        return Err(
+            Error::bad_request(format!("{name} does not exist")).hint("correct `path` in the manifest")
+        );
+    }
     let survey =
         folder.survey(&recipe.keep).map_err(|error| error.context(format!("could not read {name}")))?;
     recipe.check(&name, survey.names())?;

@@ -8,7 +8,7 @@ use rattler_conda_types::{MatchSpec, ParseStrictness};
 use super::index::{Index, name};
 use super::{Pick, Resolver};
 use crate::catalog::Component;
-use crate::compat::Combination;
+use crate::compat::{Combination, OLDEST_GLIBC};
 use crate::error::{Error, Result};
 use crate::lock::Locked;
 use crate::manifest::Request;
@@ -154,7 +154,7 @@ impl Wanted<'_> {
         };
         let specs = [
             format!("ld_impl_{platform}"),
-            format!("sysroot_{platform} >=2.17,<={}", request.glibc),
+            format!("sysroot_{platform} >={},<={}", Version::from(OLDEST_GLIBC), request.glibc),
             format!("libstdcxx-devel_{platform} =={gcc}"),
             format!("libgcc-devel_{platform} =={gcc}"),
         ];

@@ -3,8 +3,8 @@
 mod guards;
 mod inventories;
 mod leases;
+mod projects;
 mod upkeep;
-mod users;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ pub struct Store {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(into = "&str")]
 pub enum Shelf {
     Toolchains,
     /// The shell and tools of sandboxes.
@@ -83,6 +83,12 @@ impl Shelf {
     }
 }
 
+impl From<Shelf> for &str {
+    fn from(shelf: Shelf) -> Self {
+        shelf.name()
+    }
+}
+
 impl Store {
     pub fn at(home: &Path) -> Result<Self> {
         Ok(Self { root: std::path::absolute(home)?.join("v1"), leases: OnceLock::new() })
@@ -98,6 +104,10 @@ impl Store {
 
     pub fn index_cache(&self) -> PathBuf {
         self.root.join("indexes")
+    }
+
+    pub fn has(&self, shelf: Shelf, key: &str) -> bool {
+        self.shelf(shelf).join(key).exists()
     }
 
     /// Returns an entry's folder, first having `fill` write it if no process has.
@@ -140,7 +150,7 @@ impl Store {
     }
 
     /// The file that holds an archive's bytes so far, with the right to write it.
-    pub fn download(&self, key: &str, what: &str) -> Result<(PathBuf, Claim)> {
+    pub fn spool(&self, key: &str, what: &str) -> Result<(PathBuf, Claim)> {
         self.leases()?.take(key)?;
         Ok((created(self.shelf(Shelf::Downloads))?.join(key), self.claim(key, what)?))
     }

@@ -108,22 +108,28 @@ impl Store {
                     self.remove(entry, &claim)?;
                 }
             }
-            self.users()?.iter().filter(|user| user.is_gone()).try_for_each(|user| user.forget())?;
+            self.projects()?
+                .iter()
+                .filter(|project| project.is_gone())
+                .try_for_each(|project| project.forget())?;
         }
         Ok(Collected { entries, bytes })
     }
 
     fn unused(&self, mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
-        let users = self.users()?.into_iter().filter(|user| !user.is_gone()).collect_vec();
-        entries
-            .retain(|entry| entry.shelf == Shelf::Staging || !users.iter().any(|user| user.uses(&entry.key)));
+        let projects = self.projects()?.into_iter().filter(|project| !project.is_gone()).collect_vec();
+        entries.retain(|entry| {
+            entry.shelf == Shelf::Staging || !projects.iter().any(|project| project.uses(&entry.key))
+        });
+        // They are small, and every project uses them.
+        entries.retain(|entry| entry.shelf != Shelf::Shells);
         Ok(entries)
     }
 
     fn remove(&self, entry: &Entry, claim: &Claim) -> Result<()> {
         match entry.shelf {
             _ if !entry.path.exists() => Ok(()),
-            Shelf::Downloads => Ok(fs::remove_file(&entry.path)?),
+            _ if !entry.path.is_dir() => Ok(fs::remove_file(&entry.path)?),
             Shelf::Staging => Ok(fs::remove_dir_all(&entry.path)?),
             shelf => self.evict(shelf, &entry.key, claim),
         }
@@ -131,7 +137,7 @@ impl Store {
 }
 
 /// The size of the files that have no name outside these entries.
-pub fn own_bytes(entries: &[Entry]) -> u64 {
+fn own_bytes(entries: &[Entry]) -> u64 {
     files(entries).into_values().filter(|file| file.names_outside == 0).map(|file| file.size).sum()
 }
 

@@ -112,7 +112,6 @@ impl<'a> Installer<'a> {
 }
 
 impl Toolchain {
-    /// The toolchain that `install --prefix` wrote there.
     pub fn at(root: &Path) -> Result<Self> {
         let read = || -> io::Result<Self> {
             Ok(Self {

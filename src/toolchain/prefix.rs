@@ -82,7 +82,7 @@ fn check_holds(Toolchain { root, description }: &Toolchain, has_loader: bool) ->
 
 fn refusal(root: &Path, state: &str) -> Error {
     Error::bad_request(format!("{} {state}", root.display()))
-        .hint("cuclang never overwrites files: remove the folder, or give --prefix another")
+        .hint("give --prefix a new or empty folder, such as ./toolchain")
 }
 
 fn names_in(dir: &Path) -> Result<Vec<OsString>> {

@@ -1,7 +1,7 @@
 //! Where a package's files go, so that the whole looks like one CUDA toolkit.
 
 use super::{Content, Plan, Tree, own_llvm};
-use crate::archive::{Contents, Kind, Placeholder};
+use crate::archive::{Contents, Kind, LICENCES, Placeholder};
 use crate::error::{Error, Result};
 use crate::fetch::Unpacked;
 use crate::launcher::REAL_CLANG;
@@ -21,7 +21,7 @@ pub fn add_package<'a>(tree: &mut Tree<'a>, plan: &Plan, package: &Unpacked<'a>)
     let mut files = placed
         .filter(|(path, kind)| !is_repeat(path, kind))
         .map(|(path, kind)| (path, Content::of(dir, kind)));
-    if plan.locked.vendors(WHOLE_LLVM) == Some(archive) {
+    if plan.locked.vendor_archive(WHOLE_LLVM) == Some(archive) {
         return own_llvm::add(tree, plan, &files.collect());
     }
     files.try_for_each(|(path, content)| tree.add(&path, name, content))?;
@@ -43,13 +43,12 @@ impl Layout {
     fn new(package: &str, locked: &Locked) -> Self {
         let cuda = locked.platform.cuda_target_dir();
         let mut moves = vec![
-            ("info/licenses/".into(), format!("share/licenses/{package}/")),
-            ("share/licenses/".into(), format!("share/licenses/{package}/")),
             (format!("{cuda}/include/"), "include/".into()),
             (format!("{cuda}/lib/"), "lib/".into()),
             ("lib64/".into(), "lib/".into()),
             ("python-scripts/".into(), "bin/".into()),
         ];
+        moves.extend(LICENCES.map(|dir| (dir.into(), format!("share/licenses/{package}/"))));
         if let Some((series, _)) = locked.archive("python").and_then(|python| python.version.rsplit_once('.'))
         {
             moves.push(("site-packages/".into(), format!("lib/python{series}/site-packages/")));

@@ -68,15 +68,13 @@ impl<'a> Tree<'a> {
         self.add(path, OWN, content)
     }
 
-    /// Edits a text file, if the tree has it.
-    fn patch(&mut self, path: &str, old: &str, new: &str) -> Result<()> {
-        let Some((path, file)) = self.files.remove_entry(path) else { return Ok(()) };
-        self.add_own(
-            &path,
-            Content::text(String::from_utf8_lossy(&file.content.bytes()?).replace(old, new)),
-        )?;
+    /// Edits a text file, if the tree has it. Returns whether that lacked the text.
+    fn patch(&mut self, path: &str, old: &str, new: &str) -> Result<bool> {
+        let Some((path, file)) = self.files.remove_entry(path) else { return Ok(false) };
+        let text = String::from_utf8_lossy(&file.content.bytes()?).into_owned();
+        self.add_own(&path, Content::text(text.replace(old, new)))?;
         self.replaced.extend((file.origin != OWN).then_some((path, file)));
-        Ok(())
+        Ok(!text.contains(old))
     }
 
     fn finish(mut self) -> Result<Self> {

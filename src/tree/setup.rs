@@ -13,9 +13,10 @@ use crate::compat::{self, Action, Fix};
 use crate::error::{Error, Result};
 use crate::folder::version;
 use crate::launcher::{self, Offload, Settings, Sm};
-use crate::lock::{Locked, WHOLE_CUDA, WHOLE_LLVM};
+use crate::lock::{Locked, NVIDIAS_TOOLS, WHOLE_CUDA, WHOLE_LLVM};
 use crate::platform::Platform;
 use crate::recipe::expand;
+use crate::report;
 use crate::version::Version;
 
 pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
@@ -40,11 +41,18 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
         before: String::new(),
         after: String::new(),
         mends_unions: false,
+        unmatched: BTreeSet::new(),
     };
     setup.toolkit_links()?;
     setup.sysroot_link()?;
     for fix in &plan.verdict.fixes {
         fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
+    }
+    if !setup.unmatched.is_empty() {
+        report::warn(format_args!(
+            "this LLVM's headers lack the text that these fixes replace, so their faults may remain: {}",
+            setup.unmatched.iter().format(", ")
+        ));
     }
     setup.launcher()?;
     setup.forced_header()?;
@@ -63,6 +71,7 @@ struct Setup<'s, 'a> {
     before: String,
     after: String,
     mends_unions: bool,
+    unmatched: BTreeSet<&'static str>,
 }
 
 impl Setup<'_, '_> {
@@ -97,7 +106,10 @@ impl Setup<'_, '_> {
             Action::Patch { paths, old, new } => {
                 for path in paths {
                     let path = expand(path, self.plan.locked.llvm.major(), self.plan.locked.platform);
-                    self.tree.patch(&path, old, new)?;
+                    // NVIDIA's headers differ from release to release, and their faults are loud.
+                    if self.tree.patch(&path, old, new)? && path.starts_with("lib/clang/") {
+                        self.unmatched.insert(fix.name);
+                    }
                 }
             }
             Action::MendUnions => self.mends_unions = true,
@@ -186,7 +198,7 @@ impl Setup<'_, '_> {
             "-idirafter <CFGDIR>/../include".into(),
             format!("-idirafter <CFGDIR>/../{FALLBACK}"),
         ];
-        if locked.vendors(WHOLE_LLVM).is_some() {
+        if locked.vendor_archive(WHOLE_LLVM).is_some() {
             // The channel's clang is built with these defaults.
             self.flags.push(format!("--target={triple}"));
             self.flags
@@ -235,8 +247,8 @@ impl Setup<'_, '_> {
 
 /// The version that NVIDIA's nvcc would report.
 fn compiler_tools(tree: &Tree, locked: &Locked) -> Result<Version> {
-    if locked.vendors(WHOLE_CUDA).is_none() {
-        let archive = locked.vendors("cuda_nvcc").or(locked.archive("cuda-nvcc-tools"));
+    if locked.vendor_archive(WHOLE_CUDA).is_none() {
+        let archive = locked.vendor_archive(NVIDIAS_TOOLS).or(locked.archive("cuda-nvcc-tools"));
         return archive.ok_or_else(|| incomplete("ptxas"))?.version.parse();
     }
     // The fixes depend on the version, so the manifest's word is not enough.

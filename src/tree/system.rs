@@ -1,7 +1,7 @@
 //! The root file system under a toolchain in an image or a sandbox: glibc, a shell and basic tools.
 
 use super::{Content, Tree};
-use crate::archive::Contents;
+use crate::archive::{Contents, LICENCES};
 use crate::error::Result;
 use crate::fetch::Fetcher;
 use crate::lock::System;
@@ -46,8 +46,7 @@ impl<'a> Tree<'a> {
         for package in fetcher.unpack_all(recipes.collect())? {
             let name = &*package.archive.name;
             for entry in Contents::read(&package.dir)?.entries {
-                let licence =
-                    ["info/licenses/", "share/licenses/"].iter().find_map(|dir| entry.path.strip_prefix(dir));
+                let licence = LICENCES.iter().find_map(|dir| entry.path.strip_prefix(dir));
                 let path = match licence {
                     Some(file) => format!("usr/share/licenses/{name}/{file}"),
                     None if entry.path.starts_with("info/") => continue,

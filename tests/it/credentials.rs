@@ -46,7 +46,7 @@ fn each_kind_of_secret_is_sent_but_never_shown_or_stored() {
             Some(BASIC),
         ),
         ("http://HOST", "config.toml", "\u{feff}[tokens]\r\n'HOST' = 'marker'", "", Some("Bearer marker")),
-        ("http://HOST/t/marker", "", "", "/t/marker", None),
+        ("http://HOST/api/t/marker", "", "", "/api/t/marker", None),
     ];
     for (mirror, file, text, prefix, authorization) in cases {
         let server = Server::start([].into());
@@ -100,11 +100,19 @@ fn a_host_that_a_project_names_gets_no_secret() {
 
 #[test]
 fn a_bad_configuration_is_not_quoted() {
-    let project = Project::new(MANIFEST, "");
-    for text in ["\nproxy = http://me:marker@x", "[tokens]\nmy.host = 'marker'", "\ncertificates = 'marker'"]
-    {
+    let project = Project::new(MANIFEST, "file:///nowhere");
+    let cases = [
+        ("\nproxy = http://me:marker@x", "line 2 of"),
+        ("[tokens]\nmy.host = 'marker'", "a key that has dots"),
+        ("certificates = 'marker'", "must be a list"),
+        ("prxy = 'marker'", "did you mean `proxy`?"),
+        ("[mirrors]\nconda_forge = 'marker'", "did you mean `conda-forge`?"),
+        ("[mirrors]\nproxy = 'marker'", "before any [table]"),
+        ("[tokens]\n'https://h.example' = 'marker'", "no scheme"),
+    ];
+    for (text, phrase) in cases {
         project.write("config.toml", text);
-        assert_no_leak(&project, &[project.run(["lock"]).exits(2, &["line 2 of", "[mirrors]"])]);
+        assert_no_leak(&project, &[project.run(["lock"]).exits(2, &[phrase])]);
     }
 }
 

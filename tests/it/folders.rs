@@ -30,6 +30,8 @@ fn with_folders(llvm: &str, cuda: &str) -> (Project, Server) {
         ("cuda/include", "targets/x86_64-linux/include"),
         ("cuda/lib64", "targets/x86_64-linux/lib"),
         ("cuda/lib64/libcublas.so", "libcublas.so.12"),
+        ("cuda/include/linked", "../../../nvvm"),
+        ("cuda/include/loop", "."),
         ("cuda/include/private.h", "../../../../cuclang.toml"),
     ];
     links.iter().for_each(|(path, target)| symlink(target, project.dir.join(path)).unwrap());
@@ -47,6 +49,7 @@ fn folders_are_copied_and_none_of_their_programs_is_run() {
     assert!(lock.contains("llvm30-cuda12.6") && !lock.contains(project.dir.to_str().unwrap()));
     let root = project.prefix();
     assert_eq!(fs::read(root.join("lib/libcublas.so")).unwrap(), b"libcublas.so.12");
+    assert!(root.join("include/linked/libdevice/libdevice.10.bc").exists());
     assert!(!root.join("lib/libcufft.so").exists() && !root.join("include/private.h").exists());
     assert!(fs::read_to_string(root.join("share/cuclang/launcher.conf")).unwrap().contains("cuda 12.6.85"));
 }
@@ -54,6 +57,8 @@ fn folders_are_copied_and_none_of_their_programs_is_run() {
 #[test]
 fn a_change_under_the_lock_is_noticed() {
     let (project, _server) = with_folders("version = 30", "version = 12.6");
+    project.write("llvm/lib/clang/30/include/__clang_cuda_math.h", "");
+    project.run(["install"]).exits(0, &["may remain: fast-math, precise-sqrt, scalbln", "left out 1 link"]);
     let before = project.prefix();
     let header = "llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h";
     for unimportant in [header, "llvm/bin/opt"] {

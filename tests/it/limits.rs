@@ -61,7 +61,11 @@ fn bombs_are_refused() {
     for (bytes, cause) in cases {
         let digest = sha256(&bytes);
         let server = Server::start(
-            channel().files().into_iter().chain([(format!("/url/{digest}/a.tar.zst"), bytes)]).collect(),
+            channel()
+                .files()
+                .into_iter()
+                .chain([(format!("/url/{digest}/llvm-project-a.tar.zst"), bytes)])
+                .collect(),
         );
         let llvm = format!("version = 22\nurl = 'file:///a.tar.zst'\nsha256 = '{digest}'");
         let project = Project::new(&manifest(&llvm, "version = 12.9"), &server.url);

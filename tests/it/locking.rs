@@ -60,6 +60,8 @@ fn bad_input_is_explained_and_changes_nothing() {
             MANIFEST.replace("archs", "arhcs"),
             ["unknown key `arhcs`", "did you mean `archs`?", "cuclang.toml:5:1"],
         ),
+        (MANIFEST.replace("archs", "tools"), ["unknown key `tools`", "belongs under [llvm]", ":5:1"]),
+        (MANIFEST.replace("archs ", "archs\u{a0}"), ["not valid TOML", "non-breaking space", ":5:"]),
         (MANIFEST.replace("\"22\"", "22.1.0"), ["not valid TOML", "quotes", "cuclang.toml:2:"]),
         (
             MANIFEST.replace("\"22\"", "\"latest\""),

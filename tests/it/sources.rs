@@ -295,7 +295,7 @@ fn sources_that_cannot_be_are_explained() {
             "version = 12.9",
             "netrc",
         ),
-        ("path = 'nowhere'".into(), "version = 12.9", "holds no LLVM"),
+        ("path = 'nowhere'".into(), "version = 12.9", "nowhere does not exist"),
         ("version = 22\npath = 'x'".into(), "version = 12.9\n[matrix]\nllvm = 21", "cannot have others"),
         ("version = 22".into(), "version = 11.8", "source = \"upstream\""),
         (

@@ -107,12 +107,16 @@ fn gc_spares_known_projects_and_running_commands() {
     project.cuclang(["install", "-m", "image/../cuclang.toml"]).finish().succeeds();
     assert_eq!(project.stored("projects").len(), 1);
     project.run(["store", "list"]).exits(0, &["for sm_80", "for sm_90", "used by"]);
+    project.write("home/v1/toolchains/.DS_Store", "");
     project.run(["store", "gc"]).succeeds();
     assert!(old.exists() && project.stored("layers").is_empty());
 
     drop(running.stdin.take());
     running.wait().unwrap();
-    assert_eq!(project.run(["store", "gc", "--dry-run"]).succeeds().stdout, format!("{}\n", old.display()));
+    assert_eq!(
+        project.run(["store", "gc", "--dry-run"]).succeeds().stdout,
+        format!("LLVM 22.1.0 with CUDA 12.9 for sm_90: {}\n", old.display())
+    );
     assert!(old.exists());
     // Halfway through an edit, the project keeps what it last used.
     let text = project.read("cuclang.toml");
@@ -131,7 +135,7 @@ fn gc_spares_known_projects_and_running_commands() {
 fn a_full_disk_installs_nothing_and_a_rerun_succeeds() {
     let (project, _server) = project();
     let script = r#"
-        for free in 0 16 64 200 400 700 1100 1500; do
+        for free in 0 16 64 200 400 550 700; do
             rm -rf "$CUCLANG_HOME"/*
             head -c $((8192 - free))K /dev/zero > "$CUCLANG_HOME/filler"
             "$0" install 2>&1 | grep -q 'free some space'

@@ -15,7 +15,7 @@ use crate::files;
 const FOLDER: &str = "projects";
 
 /// On disk: a line with the revision, a line with the keys, and the manifest's path.
-pub struct User {
+pub struct KnownProject {
     record: PathBuf,
     pub manifest: PathBuf,
     keys: BTreeSet<String>,
@@ -41,13 +41,13 @@ impl Store {
         files::replace_with(&record, |file| Ok(io::Write::write_all(file, &bytes)?))
     }
 
-    pub fn users(&self) -> Result<Vec<User>> {
+    pub fn projects(&self) -> Result<Vec<KnownProject>> {
         let records = paths_in(&self.root.join(FOLDER)).into_iter();
-        records.filter(|record| record.extension().is_none()).map(User::read).collect()
+        records.filter(|record| record.extension().is_none()).map(KnownProject::read).collect()
     }
 }
 
-impl User {
+impl KnownProject {
     fn read(record: PathBuf) -> Result<Self> {
         let bytes = fs::read(&record)?;
         let mut lines = bytes.splitn(3, |byte| *byte == b'\n').skip(1);
