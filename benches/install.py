@@ -90,7 +90,7 @@ def main() -> None:
     def run_true(tool: Tool, _: int) -> Run:
         return tool.run([tool.install[0], "run", "--", "true"], tool.home / "first")
 
-    install, cold_lead = compare("Cold install from a lock", [ours, rattler, pixi, mamba], rounds, cold)
+    install, cold_lead = compare("Cold install from a lock", [ours, rattler, pixi, mamba], 3 * rounds, cold)
     _, second_lead = compare("Second project with the same lock", [ours, pixi], rounds, second_project)
     _, run_lead = compare("`run -- true`", [ours, pixi], 20 * rounds, run_true)
     _, bundle_lead = compare("Cold install from a bundle", [from_bundle(ours), rattler], rounds, cold)

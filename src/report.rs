@@ -81,5 +81,5 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 fn line(text: impl Display) {
     // A closed standard error must not stop an install.
-    let _ = BARS.suspend(|| writeln!(anstream::stderr(), "{text}"));
+    let _ = BARS.suspend(|| anstream::stderr().write_all(format!("{text}\n").as_bytes()));
 }

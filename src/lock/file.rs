@@ -123,10 +123,10 @@ impl Lock {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::terms;
     use super::*;
     use crate::digest::Digest;
     use crate::fuzz::{damaged, seeded};
-    use crate::lock::terms;
     use crate::manifest::Request;
     use crate::platform::Platform;
 

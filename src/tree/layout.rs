@@ -1,5 +1,6 @@
 //! Where a package's files go, so that the whole looks like one CUDA toolkit.
 
+use super::relocate::relocate;
 use super::{Content, Plan, Tree, own_llvm};
 use crate::archive::{Contents, Kind, LICENCES, Placeholder};
 use crate::error::{Error, Result};
@@ -24,12 +25,23 @@ pub fn add_package<'a>(tree: &mut Tree<'a>, plan: &Plan, package: &Unpacked<'a>)
     if plan.locked.vendor_archive(WHOLE_LLVM) == Some(archive) {
         return own_llvm::add(tree, plan, &files.collect());
     }
-    files.try_for_each(|(path, content)| tree.add(&path, name, content))?;
+    files.try_for_each(|(path, content)| tree.add(&path, name, movable(&path, content)?))?;
     for command in &contents.python_commands {
         let (path, script) = python_command(command)?;
         tree.add(&path, name, script)?;
     }
     Ok(())
+}
+
+/// pkg-config can find a file's own folder, so its files need not name the toolchain's.
+fn movable(path: &str, content: Content) -> Result<Content> {
+    match (path.rsplit_once('/'), content.placeholder()) {
+        (Some(("lib/pkgconfig" | "share/pkgconfig", _)), Some(placeholder)) => {
+            let bytes = relocate(&content.bytes()?, placeholder, b"${pcfiledir}/../..")?;
+            Ok(Content::Made { bytes: bytes.into(), executable: false, placeholder: None })
+        }
+        _ => Ok(content),
+    }
 }
 
 struct Layout {

@@ -81,6 +81,7 @@ fn two_packages_cannot_supply_one_file() {
 fn placeholders_name_each_install_and_scripts_never_run() {
     let package = extra()
         .file_with_placeholder("lib/extra.pc", "prefix=/built/here\n", "/built/here")
+        .file_with_placeholder("lib/pkgconfig/extra.pc", "prefix=/built/here\n", "/built/here")
         .file("bin/.extra-post-link.sh", b"#!/bin/sh\ntouch ran\n");
     let (project, _server) = project_with(package);
     project.run(["install", "--prefix", "copy"]).succeeds();
@@ -89,6 +90,7 @@ fn placeholders_name_each_install_and_scripts_never_run() {
             fs::read_to_string(root.join("lib/extra.pc")).unwrap(),
             format!("prefix={}\n", root.display())
         );
+        assert_eq!(fs::read(root.join("lib/pkgconfig/extra.pc")).unwrap(), b"prefix=${pcfiledir}/../..\n");
         assert!(!root.join("ran").exists() && !project.dir.join("ran").exists());
     }
 }
