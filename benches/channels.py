@@ -7,7 +7,16 @@ import tomllib
 import urllib.request
 from pathlib import Path
 
-from rattler import BuildString, Gateway, GenericVirtualPackage, PackageName, RepoDataRecord, Subdir, Version, solve
+from rattler import (
+    BuildString,
+    Gateway,
+    GenericVirtualPackage,
+    PackageName,
+    RepoDataRecord,
+    Subdir,
+    Version,
+    solve,
+)
 
 # The smallest list that gives the peers a toolchain of the same reach.
 PEER_SPECS = [

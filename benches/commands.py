@@ -33,7 +33,7 @@ OFTEN = [
     "run -- true",
     "run --sandbox -- true",
     "matrix",
-    "generate github",
+    "generate direnv",
     "doctor",
     "store list",
     "store gc --dry-run",
@@ -54,6 +54,11 @@ def commands(tool: Tool) -> dict[str, Run]:
     shutil.rmtree(project)
     runs["`store gc`, of all that"] = tool.run([CUCLANG, "store", "gc"], tool.home)
     return runs
+
+
+def cell(run: Run, floor: int) -> str:
+    memory = f", {run.memory / MIB:.0f} MiB" if run.memory > 1.1 * floor else ""
+    return f"{run.seconds * 1000:,.0f} ms{memory}"
 
 
 def pixi(url: str, environments: list[tuple[int, str]], libraries: list[str]) -> Tool:
@@ -101,11 +106,11 @@ def main() -> None:
         "the large one", large, pixi(url, [(n, c) for n in (21, 22) for c in ("12.9", "13.0")], LIBRARIES)
     )
     columns = [commands(small), commands(large)]
+    # No child seems smaller than this process.
+    floor = min(run.memory for run in columns[0].values())
     print("\n| Command | Default | Large |\n| --- | --- | --- |")
     for name in columns[0]:
-        cells = (
-            f"{runs[name].seconds * 1000:,.0f} ms, {runs[name].memory / MIB:.0f} MiB" for runs in columns
-        )
+        cells = (cell(runs[name], floor) for runs in columns)
         print(f"| {name} | {' | '.join(cells)} |")
     shutil.rmtree(WORK / "runs")
 

@@ -18,7 +18,9 @@ if not ARCHIVE.exists():
         ["bash", "-o", "pipefail", "-c", pack, ARCHIVE], cwd=prefix("benches/large.toml"), check=True
     )
 digest = subprocess.check_output(["sha256sum", ARCHIVE], text=True).split()[0]
-unpacked = int(subprocess.check_output(["xz", "--robot", "--list", ARCHIVE], text=True).splitlines()[-1].split()[4])
+unpacked = int(
+    subprocess.check_output(["xz", "--robot", "--list", ARCHIVE], text=True).splitlines()[-1].split()[4]
+)
 
 ours = cuclang("")
 shutil.rmtree(ours.home, ignore_errors=True)

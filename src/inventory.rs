@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::io::{self, BufReader, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::Mutex;
 
 use fs_err as fs;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,9 @@ use crate::files::CHUNK;
 
 /// Python writes these beside its modules.
 const PYTHON_CACHE: &str = "__pycache__";
+
+/// Toolchains share their files by hard links, and each need be read only once.
+static READ: Mutex<BTreeMap<(u64, u64, i64, i64), Stamp>> = Mutex::new(BTreeMap::new());
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Inventory(pub BTreeMap<String, Item>);
@@ -89,7 +93,13 @@ impl Item {
         if !metadata.is_file() {
             return Ok(Self::Link(fs::read_link(path)?.to_string_lossy().into()));
         }
-        Stamp::of(fs::File::open(path)?, metadata.permissions().mode() & 0o100 != 0).map(Self::File)
+        let identity = (metadata.dev(), metadata.ino(), metadata.ctime(), metadata.ctime_nsec());
+        let read = || READ.lock().expect("no holder panics");
+        let known = read().get(&identity).copied();
+        let stamp =
+            known.map_or_else(|| Stamp::of(fs::File::open(path)?, metadata.mode() & 0o100 != 0), Ok)?;
+        read().extend((metadata.nlink() > 1).then_some((identity, stamp)));
+        Ok(Self::File(stamp))
     }
 }
 

@@ -29,12 +29,11 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     if matches!(args.glue, Glue::Github | Glue::Gitlab | Glue::Nix) {
         context.lock(&project)?;
     }
-    let files =
+    let mut files =
         args.glue.files(&Subject { manifest: &project.manifest_path, requests: &requests, image: &image })?;
-    for (path, text) in &files {
-        if !args.force && path.exists() && fs_err::read(path)? != text.as_bytes() {
-            return Err(Error::new(format!("{} already exists", path.display())).hint("--force replaces it"));
-        }
+    files.retain(|(path, text)| !fs_err::read(path).is_ok_and(|present| present == text.as_bytes()));
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.exists() && !args.force) {
+        return Err(Error::new(format!("{} already exists", path.display())).hint("--force replaces it"));
     }
     for (path, text) in files {
         files::replace(&path, text.as_bytes())?;

@@ -36,9 +36,6 @@ const OPENMP_EDGE: (&str, &str) = ("libgcc", "_openmp_mutex");
 /// What only git's scripts and Kerberos's programs use, and a system keeps neither.
 const SYSTEM_EDGES: [(&str, &str); 2] = [("git", "perl"), ("krb5", "libedit")];
 
-/// The gateway would otherwise start a thread for each package that it looks up.
-const INDEX_THREADS: usize = 16;
-
 #[derive(Clone)]
 pub struct Index {
     gateway: Gateway,
@@ -63,11 +60,7 @@ impl Index {
         Ok(Self {
             gateway: gateway.finish(),
             channels: vec![channel(&Source::CondaForge, network)?],
-            runtime: Builder::new_current_thread()
-                .max_blocking_threads(INDEX_THREADS)
-                .enable_all()
-                .build()?
-                .into(),
+            runtime: Builder::new_current_thread().enable_all().build()?.into(),
             offline: network.offline,
         })
     }

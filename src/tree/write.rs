@@ -16,6 +16,8 @@ use crate::parallel;
 
 /// Neighbouring files share a folder, whose lock threads would otherwise fight over.
 const FILES_PER_BATCH: usize = 256;
+/// Each is a batch of its own, or one thread would copy all of `lib`.
+const LARGE_FILE: u64 = 8 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {
@@ -32,8 +34,9 @@ impl Tree<'_> {
         for folder in folders {
             fs::create_dir(dir.join(folder))?;
         }
-        let files = self.files.iter().collect_vec();
-        let batches = files.chunks(FILES_PER_BATCH).collect_vec();
+        let (large, small): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|(_, file)| file.content.size() > LARGE_FILE);
+        let batches = large.chunks(1).chain(small.chunks(FILES_PER_BATCH)).collect_vec();
         let written = parallel::try_map(&batches, parallel::cores(), |batch| {
             let items = batch.iter().map(|(path, file)| {
                 let item = write_file(&file.content, &dir.join(path), root, sharing).map_err(|error| {
