@@ -87,6 +87,11 @@ impl Fetcher<'_> {
             return Ok(());
         }
         self.stream(archive, &spool, bar, |_| ())?;
+        fs::create_dir_all(target.with_file_name(""))?;
+        // Only another file system needs a copy.
+        if !was_stored && fs::rename(&spool, target).is_ok() {
+            return Ok(());
+        }
         files::replace_with(
             target,
             |file| Ok(io::copy(fs::File::open(&spool)?.file_mut(), file).map(drop)?),
