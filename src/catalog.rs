@@ -73,7 +73,8 @@ pub const TOOLS: &[Component] = &[
     component("clangd", &["clang-tools"], &[], &["bin/clangd"], &[]),
     component("lld", &["lld"], &[], &["bin/ld.lld", "bin/lld"], &[]),
     component("llvm-tools", &["llvm-tools-{llvm}"], &[], &["bin/llvm-nm", "bin/{llc,llvm-*,opt}"], &[]),
-    component("openmp", &["llvm-openmp"], &[], &["lib/**/libomp.so", "lib/libomp.so.*"], &["omp.h"]),
+    // Always the channel's, since built programs load it, and other builds need a newer glibc.
+    component("openmp", &["llvm-openmp"], &[], &[], &["omp.h"]),
     // Without the symbolizer, a report has no file names or lines.
     component("sanitizers", &["compiler-rt", "llvm-tools-{llvm}"], &[],
         &["lib/clang/{llvm}/lib/*", "lib/clang/{llvm}/share/*", "bin/llvm-symbolizer"], &["sanitizer/", "fuzzer/"]),

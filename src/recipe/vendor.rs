@@ -47,7 +47,7 @@ impl Recipe {
     }
 
     pub fn of_toolkit(request: &Request) -> Self {
-        let libraries = || request.libraries.iter().copied().filter(|library| !library.files.is_empty());
+        let libraries = || request.libraries.iter().copied();
         let include =
             CUDA_TOOLS.iter().chain(&CUDA_FILES).chain(libraries().flat_map(|library| library.files));
         Self {
@@ -88,6 +88,6 @@ fn essentials(
     asked: impl Iterator<Item = &'static Component>,
     expand: impl Fn(&str) -> String,
 ) -> Vec<(String, Option<&'static str>)> {
-    let asked = asked.map(|component| (expand(component.files[0]), Some(component.name)));
+    let asked = asked.filter_map(|component| Some((expand(component.files.first()?), Some(component.name))));
     always.iter().map(|pattern| (expand(pattern), None)).chain(asked).collect()
 }

@@ -78,13 +78,14 @@ impl Wanted<'_> {
         problem.solve(self.index, &records)?.into_iter().map(renamed).collect()
     }
 
-    /// What builds of LLVM load, and hosts cannot be relied on to have.
+    /// What builds of LLVM, or the programs built with them, load.
     pub fn llvm_libraries(&self, version: &Version) -> Vec<&'static str> {
         let needs_icu = [0, 1].iter().any(|patch| *version == Version::with_patch((23, 1), *patch));
         // Later releases of libxml2 have another soname.
         let for_lld = ["libxml2 <2.14"].into_iter().chain(needs_icu.then_some("icu 70.*"));
+        let openmp = self.request.has_tool("openmp").then_some("llvm-openmp");
         let for_lld = for_lld.filter(|_| self.request.has_tool("lld"));
-        ["libgcc", "libstdcxx", "libzlib", "zstd"].into_iter().chain(for_lld).collect()
+        ["libgcc", "libstdcxx", "libzlib", "zstd"].into_iter().chain(for_lld).chain(openmp).collect()
     }
 
     fn llvm_archive(&self, pin: Option<Digest>) -> Result<(Version, Archive)> {

@@ -26,11 +26,8 @@ pub fn add(tree: &mut Tree, plan: &Plan, files: &Files) -> Result<()> {
         (format!("/{}-unknown-linux-gnu/", platform.processor()), format!("/{}/", platform.triple()));
     let mut pending = vec![(REAL_CLANG.to_owned(), clang)];
     for (path, content) in files.iter().filter(|(path, _)| !compilers.contains(path)) {
-        let name = path.rsplit('/').next().unwrap_or(path);
         if path.starts_with("bin/") {
             pending.push((path.clone(), content));
-        } else if name.starts_with("libomp.so") && plan.request.has_tool("openmp") {
-            pending.push((format!("lib/{name}"), content));
         } else if path.starts_with("lib/clang/") || path.starts_with("share/") {
             tree.add(&path.replace(&runtimes.0, &runtimes.1), WHOLE_LLVM, content.clone())?;
         }
