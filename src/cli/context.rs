@@ -37,7 +37,7 @@ pub struct Options {
     /// Take an archive from this file, whose name ends in its SHA-256
     #[arg(long, global = true, hide = true)]
     archive: Vec<PathBuf>,
-    /// Leave a fix out, to see whether it is still needed
+    /// Leave a fix out, to see whether it is still needed or because this LLVM has its own
     #[arg(long, global = true, hide = true, value_parser = PossibleValuesParser::new(FIXES.iter().map(|fix| fix.name)))]
     without_fix: Vec<String>,
 }

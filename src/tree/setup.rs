@@ -16,7 +16,6 @@ use crate::launcher::{self, Offload, Settings, Sm};
 use crate::lock::{Locked, NVIDIAS_TOOLS, WHOLE_CUDA, WHOLE_LLVM};
 use crate::platform::Platform;
 use crate::recipe::expand;
-use crate::report;
 use crate::version::Version;
 
 pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
@@ -41,18 +40,11 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
         before: String::new(),
         after: String::new(),
         mends_unions: false,
-        unmatched: BTreeSet::new(),
     };
     setup.toolkit_links()?;
     setup.sysroot_link()?;
     for fix in &plan.verdict.fixes {
         fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
-    }
-    if !setup.unmatched.is_empty() {
-        report::warn(format_args!(
-            "this LLVM's headers lack the text that these fixes replace, so their faults may remain: {}",
-            setup.unmatched.iter().format(", ")
-        ));
     }
     setup.launcher()?;
     setup.forced_header()?;
@@ -71,7 +63,6 @@ struct Setup<'s, 'a> {
     before: String,
     after: String,
     mends_unions: bool,
-    unmatched: BTreeSet<&'static str>,
 }
 
 impl Setup<'_, '_> {
@@ -108,7 +99,7 @@ impl Setup<'_, '_> {
                     let path = expand(path, self.plan.locked.llvm.major(), self.plan.locked.platform);
                     // NVIDIA's headers differ from release to release, and their faults are loud.
                     if self.tree.patch(&path, old, new)? && path.starts_with("lib/clang/") {
-                        self.unmatched.insert(fix.name);
+                        return Err(unpatchable(fix, &path));
                     }
                 }
             }
@@ -275,6 +266,15 @@ pub fn launcher_for(platform: Platform) -> Result<Content> {
             ),
         )),
     }
+}
+
+fn unpatchable(fix: &Fix, path: &str) -> Error {
+    Error::bad_request(format!("the fix `{}` does not fit this LLVM's {path}", fix.name))
+        .because(format_args!("without it, {}", fix.reason))
+        .hint(format!(
+            "choose another LLVM; if this one has mended that itself, pass --without-fix {}",
+            fix.name
+        ))
 }
 
 fn incomplete(what: &str) -> Error {

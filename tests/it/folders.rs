@@ -58,7 +58,15 @@ fn folders_are_copied_and_none_of_their_programs_is_run() {
 fn a_change_under_the_lock_is_noticed() {
     let (project, _server) = with_folders("version = 30", "version = 12.6");
     project.write("llvm/lib/clang/30/include/__clang_cuda_math.h", "");
-    project.run(["install"]).exits(0, &["may remain: fast-math, precise-sqrt, scalbln", "left out 1 link"]);
+    project.run(["install"]).exits(2, &["the fix `scalbln` does not fit", "left out 1 link"]);
+    project.assert_nothing_installed();
+    project
+        .run(["install", "--without-fix=scalbln", "--without-fix=precise-sqrt"])
+        .exits(2, &["`fast-math`"]);
+    project
+        .run(["install", "--without-fix=scalbln", "--without-fix=precise-sqrt", "--without-fix=fast-math"])
+        .succeeds();
+    fs::remove_file(project.dir.join("llvm/lib/clang/30/include/__clang_cuda_math.h")).unwrap();
     let before = project.prefix();
     let header = "llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h";
     for unimportant in [header, "llvm/bin/opt"] {
