@@ -15,7 +15,7 @@ use super::child::{exit_code, tied_to_parent};
 
 /// With these, clang's driver starts each of its compiles through the launcher.
 pub const DRIVER_FLAGS: [&str; 2] = ["-no-canonical-prefixes", "-fno-integrated-cc1"];
-const CODE_ACTIONS: [&str; 2] = ["-S", "-emit-llvm-bc"];
+const CODE_ACTIONS: [&str; 3] = ["-S", "-emit-llvm", "-emit-llvm-bc"];
 /// Options with a value, whose work is done once the first step has run.
 const FIRST_STEP_ONLY: [&str; 4] =
     ["-dependency-file", "-mlink-bitcode-file", "-mlink-builtin-bitcode", "-serialize-diagnostic-file"];
@@ -25,7 +25,6 @@ pub fn applies_to(words: &[OsString]) -> bool {
     let has = |option: &str| words.iter().any(|word| word == option);
     has("-fcuda-is-device")
         && CODE_ACTIONS.into_iter().any(has)
-        && !has("-emit-llvm")
         && matches!(words, [.., option, _, _] if option == "-x")
 }
 

@@ -58,6 +58,21 @@ fn the_users_architectures_replace_the_manifests_and_ptx_is_embedded() {
 }
 
 #[test]
+fn every_form_of_device_code_keeps_unions_whole() {
+    let project = project(DEFAULT);
+    let source = "struct Padded { char a; long b; int c; };
+        union Either { Padded padded; long words[3]; };
+        __device__ Either make() { Either e; e.words[0] = 123456789012345; return e; }
+        __global__ void k(long* p) { *p = make().words[0]; }";
+    project.write("a.cu", source);
+    for (form, store) in [("-S", "st.global"), ("-S -emit-llvm", "store i64")] {
+        let command = format!("clang++ --cuda-device-only --offload-arch=sm_80 -O2 {form} a.cu -o -");
+        let code = project.within(&command, &[]).succeeds().stdout;
+        assert!(code.lines().any(|line| line.contains(store) && line.contains("123456789012345")), "{code}");
+    }
+}
+
+#[test]
 fn plain_c_and_cxx_gain_nothing_of_cuda() {
     let project = project(DEFAULT);
     project.run(["install"]).succeeds();
