@@ -8,6 +8,7 @@ mod options;
 mod parse;
 mod request;
 mod runner;
+mod scratch;
 mod targets;
 #[cfg(test)]
 mod tests;

@@ -2,26 +2,25 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::{self, DirBuilder};
 use std::io::{self, Error, Result, Write};
 use std::num::NonZero;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
-use std::time::{SystemTime, UNIX_EPOCH};
-use std::{env, thread};
+use std::thread;
 
 use super::super::{child, words};
 use super::options::Setting;
 use super::request::Request;
+use super::scratch::Scratch;
 
 pub struct Runner {
     pub dryrun: bool,
     pub prints_steps: bool,
     threads: usize,
-    dir: PathBuf,
-    keeps_files: bool,
+    /// Absent if intermediate files are kept, in `keep_dir`.
+    scratch: Option<Scratch>,
+    keep_dir: PathBuf,
     /// Every pass over a file tends to give the same warnings, which are shown once.
     shown: Mutex<BTreeSet<String>>,
 }
@@ -38,17 +37,16 @@ impl Runner {
             Ok(threads) => threads,
             Err(_) => return Err(Error::other("--threads needs a number")),
         };
-        let keeps_files = request.has(Setting::Keep);
-        let dir =
-            if keeps_files { request.last(Setting::KeepDir).unwrap_or(".").into() } else { private_dir()? };
+        let scratch = (!request.has(Setting::Keep)).then(Scratch::new).transpose()?;
+        let keep_dir = request.last(Setting::KeepDir).unwrap_or(".").into();
         let dryrun = request.has(Setting::Dryrun);
         let prints_steps = dryrun || request.has(Setting::Verbose);
-        Ok(Self { dryrun, prints_steps, threads, dir, keeps_files, shown: Mutex::default() })
+        Ok(Self { dryrun, prints_steps, threads, scratch, keep_dir, shown: Mutex::default() })
     }
 
     /// Where an intermediate file goes.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.dir.join(name)
+        self.scratch.as_ref().map_or(&self.keep_dir, |scratch| &scratch.0).join(name)
     }
 
     /// Returns the tool's messages, which have already been shown.
@@ -102,20 +100,4 @@ impl Runner {
             others.into_iter().map(|other| other.join().expect("no worker panics")).fold(own, Result::and)
         })
     }
-}
-
-impl Drop for Runner {
-    fn drop(&mut self) {
-        if !self.keeps_files {
-            let _ = fs::remove_dir_all(&self.dir);
-        }
-    }
-}
-
-fn private_dir() -> Result<PathBuf> {
-    let nanos = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos();
-    let dir = env::temp_dir().join(format!("nvcc-{}-{nanos}", process::id()));
-    let created = DirBuilder::new().mode(0o700).create(&dir);
-    created.map_err(|error| Error::other(format!("cannot create {}: {error}", dir.display())))?;
-    Ok(dir)
 }

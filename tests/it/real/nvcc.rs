@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
 
 use itertools::Itertools;
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::{COMPONENTS, DEFAULT, case, project};
 use crate::support::{Finish, Finished, Project};
@@ -165,6 +167,23 @@ fn a_failed_device_pass_leaves_no_object() {
         project.within("nvcc -arch=sm_80 -c a.cu", &[]).succeeds().stderr.matches("warning: once").count(),
         1
     );
+}
+
+#[test]
+fn a_signal_ends_the_front_and_leaves_no_files() {
+    let project = project(DEFAULT);
+    let temporary = project.dir.join("tmp");
+    fs::create_dir(&temporary).unwrap();
+    // The compile waits for this header until the test closes it.
+    project.write("a.cu", "#include \"pipe\"\n");
+    project.within("mkfifo pipe", &[]).succeeds();
+    let mut nvcc = project.bare(project.prefix().join("bin/nvcc"));
+    let mut nvcc = nvcc.args(["-c", "a.cu"]).env("TMPDIR", &temporary).spawn().unwrap();
+    let _pipe = fs::File::create(project.dir.join("pipe")).unwrap();
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 1);
+    kill_process(Pid::from_child(&nvcc), Signal::TERM).unwrap();
+    assert_eq!(nvcc.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
 }
 
 #[test]
