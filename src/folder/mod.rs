@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::archive::{ALIASES, Extractor, Keep, Kind, LLVM_LICENCE, plain_name};
 use crate::descriptor::parse;
@@ -58,14 +58,14 @@ impl Folder {
         let root = fs::canonicalize(&self.root)?;
         let is_wanted = keep.matcher()?;
         let (mut files, mut outside) = (BTreeMap::new(), BTreeSet::new());
-        for path in places(keep).iter().flat_map(|(dir, depth)| files_below(&root, dir, *depth)) {
-            let path = path?;
+        for file in places(keep).iter().flat_map(|(dir, depth)| files_below(&root, dir, *depth)) {
+            let (path, is_inside) = file?;
             let name = plain_name(&path.strip_prefix(&root).unwrap_or(&path).to_string_lossy());
             if !is_wanted(&name) {
                 continue;
             }
             // A link out of the folder could carry a private file into an image, so it must lead to a program.
-            if lies_in(&root, &path) || Elf::read(&path)?.is_some() {
+            if is_inside || Elf::read(&path)?.is_some() {
                 files.entry(name.parse::<RelPath>()?).or_insert(path);
             } else {
                 outside.insert(name);
@@ -174,18 +174,19 @@ fn places(keep: &Keep) -> Vec<(String, usize)> {
     keep.include.iter().flat_map(of_pattern).chain(licences).unique().collect()
 }
 
-/// An absent folder, a broken link and a loop hold nothing.
-fn files_below(root: &Path, dir: &str, depth: usize) -> impl Iterator<Item = io::Result<PathBuf>> {
-    let walk = WalkDir::new(root.join(dir)).max_depth(depth).follow_links(true).into_iter();
-    let walk = walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_type().is_dir() || lies_in(root, entry.path())
-    });
-    walk.filter_map(|entry| match entry.map_err(io::Error::from) {
-        Ok(entry) => entry.file_type().is_file().then(|| Ok(entry.into_path())),
+/// Each with whether it really lies in `root`. An absent folder, a broken link and a loop hold nothing.
+fn files_below(root: &Path, dir: &str, depth: usize) -> impl Iterator<Item = io::Result<(PathBuf, bool)>> {
+    let start = root.join(dir);
+    let lies_in_root = move |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(root));
+    let starts_inside = lies_in_root(&start);
+    // Only a link can lead out, and resolving every path would take most of a command's time.
+    let is_inside =
+        move |entry: &DirEntry| (starts_inside && !entry.path_is_symlink()) || lies_in_root(entry.path());
+    let walk = WalkDir::new(start).max_depth(depth).follow_links(true).into_iter();
+    let walk =
+        walk.filter_entry(move |entry| entry.depth() == 0 || !entry.file_type().is_dir() || is_inside(entry));
+    walk.filter_map(move |entry| match entry.map_err(io::Error::from) {
+        Ok(entry) => entry.file_type().is_file().then(|| Ok((entry.path().into(), is_inside(&entry)))),
         Err(error) => (error.kind() == io::ErrorKind::PermissionDenied).then_some(Err(error)),
     })
-}
-
-fn lies_in(root: &Path, path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real.starts_with(root))
 }
