@@ -34,8 +34,8 @@ const fn component(
 pub const LIBRARIES: &[Component] = &[
     component("compute-sanitizer", &["cuda-sanitizer-api"], &["cuda_sanitizer_api"],
         &["bin/compute-sanitizer", "compute-sanitizer/*"], &[]),
-    component("cublas", &["libcublas-dev"], &["libcublas"],
-        &["lib/libcublas.so*", "lib/lib{cublasLt,nvblas}.so*"], &["cublas", "nvblas.h"]),
+    component("cublas", &["libcublas-dev"], &["libcublas", "cuda_nvrtc"],
+        &["lib/libcublas.so*", "lib/lib{cublasLt,nvblas,nvrtc*}.so*"], &["cublas", "nvblas.h"]),
     component("cudnn", &["libcudnn-dev"], &["cudnn", "libcublas", "cuda_nvrtc"],
         &["lib/libcudnn*.so*", "lib/lib{cublas,nvrtc}*.so*"], &["cudnn"]),
     component("cufft", &["libcufft-dev"], &["libcufft"], &["lib/libcufft*.so*"], &["cufft", "cudalibxt.h"]),
@@ -46,8 +46,8 @@ pub const LIBRARIES: &[Component] = &[
         &["lib/libcupti.so*", "lib/lib{checkpoint,nvperf_,pcsampling}*.so*"], &["cupti", "nvperf_"]),
     component("curand", &["libcurand-dev", "libcurand"], &["libcurand"], &["lib/libcurand.so*"], &["curand"]),
     component("cusolver", &["libcusolver-dev", "libcublas-dev", "libcusparse-dev"],
-        &["libcusolver", "libcublas", "libcusparse", "libnvjitlink"],
-        &["lib/libcusolver*.so*", "lib/lib{cublas,cusparse,nvJitLink}*.so*"], &["cusolver"]),
+        &["libcusolver", "libcublas", "libcusparse", "libnvjitlink", "cuda_nvrtc"],
+        &["lib/libcusolver*.so*", "lib/lib{cublas,cusparse,nvJitLink,nvrtc}*.so*"], &["cusolver"]),
     component("cusparse", &["libcusparse-dev"], &["libcusparse", "libnvjitlink"],
         &["lib/libcusparse.so*", "lib/libnvJitLink.so*"], &["cusparse"]),
     // No toolkit or index of NVIDIA's has it, so it always comes from the channel.

@@ -46,6 +46,13 @@ pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<
     if line.links() && !name.ends_with("-cpp") {
         rename_linkers_v(&mut arguments);
         added.extend(link_flags(root, &line, settings.offload, is_cxx));
+        let lib = root.join("lib");
+        if uses_shared_library(&lib, &line) {
+            added.extend(["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), lib.into()]);
+            // NVIDIA's libraries find each other only by a path that they inherit, and lld's default
+            // kind is not inherited. This comes first, so that the user's choice wins.
+            arguments.insert(0, "-Wl,--disable-new-dtags".into());
+        }
         // The device link looks for nvlink on PATH alone.
         let path = env::var_os("PATH").unwrap_or_default();
         let others = env::split_paths(&path).filter(|_| !path.is_empty());
@@ -124,9 +131,6 @@ fn link_flags(root: &Path, line: &CommandLine, offload: Offload, is_cxx: bool) -
         flags.extend(words.iter().flat_map(|word| ["-Xlinker".into(), word.into()]));
     };
     for_linker(&["-rpath-link".as_ref(), &lib]);
-    if uses_shared_library(&lib, line) {
-        for_linker(&["-rpath".as_ref(), &lib]);
-    }
     // The library holds its own libstdc++, and so loads anywhere. Where the system has one, its
     // definitions must win, or the process would have two sets of streams, locales and exceptions.
     if line.shared && is_cxx {

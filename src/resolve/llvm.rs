@@ -80,7 +80,8 @@ impl Wanted<'_> {
 
     /// What builds of LLVM, or the programs built with them, load.
     pub fn llvm_libraries(&self, version: &Version) -> Vec<&'static str> {
-        let needs_icu = [0, 1].iter().any(|patch| *version == Version::with_patch((23, 1), *patch));
+        // 23.1.5 is the first that is known to do without.
+        let needs_icu = (0..5).any(|patch| *version == Version::with_patch((23, 1), patch));
         // Later releases of libxml2 have another soname.
         let for_lld = ["libxml2 <2.14"].into_iter().chain(needs_icu.then_some("icu 70.*"));
         let openmp = self.request.has_tool("openmp").then_some("llvm-openmp");

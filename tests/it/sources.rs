@@ -184,7 +184,7 @@ fn llvms_archives_are_found_under_every_name_with_the_libraries_they_need() {
 fn an_llvm_archives_digest_is_published_known_or_pinned() {
     let asset = |version| format!("LLVM-{version}-Linux-X64.tar.xz");
     let releases =
-        [("20.1.1", false), ("22.1.8", true), ("23.1.5", false), ("23.1.6", true), ("23.1.7", true)];
+        [("20.1.1", false), ("22.1.8", true), ("23.1.6", false), ("23.1.7", true), ("23.1.8", true)];
     let server =
         serve(releases.map(|(version, has_digest)| small_release(version, &asset(version), has_digest)));
     let project = Project::new("", &server.url);
@@ -192,14 +192,14 @@ fn an_llvm_archives_digest_is_published_known_or_pinned() {
         project.write("cuclang.toml", &manifest(&format!("{UPSTREAM}\n{llvm}"), "version = 12.9"));
         project.run(["lock"])
     };
-    lock("version = 23").exits(0, &["LLVM 23.1.7"]);
+    lock("version = 23").exits(0, &["LLVM 23.1.8"]);
     lock("version = '20.1.1'").exits(2, &["no digest of LLVM-20.1.1-Linux-X64.tar.xz", "llvm.sha256"]);
     lock("version = '20.1.2'").exits(2, &["found no archive of LLVM 20.1.2"]);
     let pin = |version| {
         format!("version = '{version}'\nsha256 = '{}'", sha256(&small_llvm("20", &asset("20.1.1"))))
     };
-    lock(&pin("23.1.6")).exits(1, &["two digests"]);
-    lock(&pin("23.1.5")).succeeds();
+    lock(&pin("23.1.7")).exits(1, &["two digests"]);
+    lock(&pin("23.1.6")).succeeds();
     lock("version = 22.2").exits(2, &["found no archive of LLVM 22.2"]);
     lock(&pin("20.1.1")).succeeds();
     project.run(["install"]).succeeds();

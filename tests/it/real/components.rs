@@ -1,6 +1,6 @@
 //! Optional libraries, tools and packages.
 
-use super::{COMPONENTS, assert_self_contained, case, project};
+use super::{COMPONENTS, assert_self_contained, case, dynamic, project};
 use crate::support::Finish;
 
 #[test]
@@ -19,8 +19,11 @@ fn a_shared_cuda_library_links_and_loads() {
           return curandGenerateUniform(generator, drawn, 2) || drawn[0] <= 0 || drawn[0] == drawn[1];
         }"#;
     project.write("a.cpp", source);
-    project.within("clang++ a.cpp -lcurand -o a", &[]).succeeds();
-    project.bare("a").finish().succeeds();
+    for (linker, paths) in [("bfd", 1), ("lld", 1), ("lld -Wl,--enable-new-dtags", 0)] {
+        project.within(&format!("clang++ -fuse-ld={linker} a.cpp -lcurand -o a"), &[]).succeeds();
+        project.bare("a").finish().succeeds();
+        assert_eq!(dynamic(&project.dir.join("a")).unwrap()["inherited path"].len(), paths, "{linker}");
+    }
 }
 
 #[test]

@@ -87,7 +87,8 @@ fn dynamic(file: &Path) -> Option<BTreeMap<&'static str, Vec<String>>> {
             .map(|entry| String::from_utf8_lossy(entry.string(file.endian(), strings).unwrap()).into_owned())
             .collect()
     };
-    Some([("needed", tagged(&[elf::DT_NEEDED])), ("path", tagged(&[elf::DT_RPATH, elf::DT_RUNPATH]))].into())
+    let (paths, inherited) = (tagged(&[elf::DT_RPATH, elf::DT_RUNPATH]), tagged(&[elf::DT_RPATH]));
+    Some([("needed", tagged(&[elf::DT_NEEDED])), ("path", paths), ("inherited path", inherited)].into())
 }
 
 fn is_glibc(library: &str) -> bool {
