@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use indicatif::HumanBytes;
+use itertools::Itertools;
 use rustix::fs::{Access, access, statvfs};
 use serde::Serialize;
 use url::Url;
@@ -17,6 +18,7 @@ use crate::inventory::Depth;
 use crate::manifest::Request;
 use crate::report::{BAD, DOUBTFUL, GOOD};
 use crate::sandbox::namespaces;
+use crate::source::Source;
 use crate::store::{Damaged, Store};
 
 /// The default toolchain, with its archives while they are unpacked.
@@ -47,7 +49,7 @@ pub fn examine(Fetcher { store, network }: Fetcher, requests: &[&Request]) -> Ve
     let cards = gpus.driver().into_iter().flat_map(|driver| &driver.gpus);
     findings.extend(cards.map(|gpu| Finding::ok("GPU", format!("{} ({})", gpu.name, gpu.arch))));
     findings.extend(requests.iter().map(|request| fit(request, gpus.driver())));
-    findings.extend(network.addresses.mirrors().map(mirror));
+    findings.extend(network.addresses.mirrors().map(|(source, url)| mirror(source, url, requests)));
     findings.extend(stubs_on_path());
     findings.extend([namespaces, store_health(store), free_disk(store)]);
     findings
@@ -119,14 +121,24 @@ fn stubs_on_path() -> Vec<Finding> {
     stubs.map(finding).collect()
 }
 
-fn mirror(url: &Url) -> Finding {
+fn mirror(source: Option<&Source>, url: &Url, requests: &[&Request]) -> Finding {
+    if let Some(channel @ Source::Channel(_)) = source
+        && !requests.iter().any(|request| request.channels.contains(channel))
+    {
+        let sources = Source::FIXED.iter().filter(|source| **source != Source::Folder).join(", ");
+        let unused =
+            Error::new(format!("mirrors.{channel} is a private channel that no manifest here names"))
+                .hint(format!("if it is meant for one of the sources, its key is one of: {sources}"));
+        return Finding::of("mirror", Level::Note, &unused);
+    }
+    let whose = source.map_or("all".into(), |source| format!("{source}'s"));
     match url.to_file_path() {
         Ok(dir) if url.scheme() == "file" && !dir.exists() => {
             let missing = Error::new(format!("{} does not exist", dir.display()))
                 .hint("`cuclang mirror DIR` writes one");
             Finding::of("mirror", Level::Note, &missing)
         }
-        _ => Finding::ok("mirror", format!("archives come from {url}")),
+        _ => Finding::ok("mirror", format!("{whose} archives come from {url}")),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Brings locked archives into the store: download, hash, decompress and write in one pass.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{io, iter};
 
 use fs_err as fs;
 use indicatif::ProgressBar;
@@ -24,6 +24,9 @@ use crate::store::{FixedUmask, Shelf, Store};
 const LEAST_THREADS: usize = 3;
 /// It must change whenever the same files of an archive come to be stored in another way.
 const STORED_FORM: u32 = 2;
+const BAD_COPY_HINT: &str = "a mirror or proxy may be serving a bad copy; if the lock was edited, restore it or run `cuclang lock --update`";
+const BAD_URL_HINT: &str =
+    "check `url` and `sha256` in the manifest; a server that wants a log-in may also send a page of its own";
 
 /// The verified files of one archive.
 pub struct Unpacked<'a> {
@@ -67,6 +70,20 @@ impl Fetcher<'_> {
                 Ok(Unpacked { archive, dir })
             },
         )
+    }
+
+    /// Shows that an archive's address serves it now, whatever the store has. The install reuses the download.
+    pub fn confirm(self, archive: &Archive, recipe: &Recipe) -> Result<()> {
+        let (spool, _claim) = self.store.spool(&archive.key(), &archive.name)?;
+        if spool.metadata().is_ok_and(|earlier| earlier.len() >= archive.size) {
+            fs::remove_file(&spool)?;
+        }
+        let bar = report::progress("Checking", "archive", iter::once(archive.size));
+        self.stream(archive, &spool, &bar, |_| ()).map_err(|error| failure(archive, error))?;
+        if self.store.has(Shelf::Unpacked, &key(archive, recipe)) {
+            fs::remove_file(spool)?;
+        }
+        Ok(())
     }
 
     /// Writes archives below `dir`, laid out as `CUCLANG_MIRROR` expects.
@@ -143,7 +160,8 @@ impl Fetcher<'_> {
         let url = self.network.local_archive(*sha256).or_else(|| addresses.mirrored(source, file));
         let url = url.or(archive.url.clone().filter(|_| *source == Source::Url));
         let url = url.map_or_else(|| addresses.url(source, file), Ok)?;
-        let expected = Expected { bar, url, size: *size, sha256: *sha256 };
+        let mismatch_hint = if *source == Source::Url { BAD_URL_HINT } else { BAD_COPY_HINT };
+        let expected = Expected { bar, url, size: *size, sha256: *sha256, mismatch_hint };
         loop {
             let mut download = Download::open(self.network, &expected, spool)?;
             let consumed = consume(&mut download);

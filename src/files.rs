@@ -72,3 +72,8 @@ fn claim_draft(path: &Path) -> io::Result<fs::File> {
         }
     }
 }
+
+/// An empty folder counts too, since a share that is not mounted leaves one.
+pub fn is_absent(dir: &Path) -> bool {
+    !dir.exists() || dir.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+}

@@ -36,9 +36,8 @@ fn merged(newer: Lock, older: Lock) -> Lock {
     let mut by_id = HashMap::new();
     let mut may_record = |archives: &[Archive]| {
         archives.iter().all(|archive| {
-            // Another machine's folder may differ, and a signed address is a secret.
-            archive.is_download()
-                && archive.url.as_ref().is_none_or(|url| url.query().is_none())
+            // A signed address is a secret.
+            archive.url.as_ref().is_none_or(|url| url.query().is_none())
                 && by_id.entry(archive.id()).or_insert_with(|| archive.clone()) == archive
         })
     };

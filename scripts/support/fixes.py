@@ -22,6 +22,8 @@ WRONG_AT_RUN_TIME = {
 }
 # Later releases need the first only under CMake, and the second's probe a newer driver.
 LAST_LLVM = {"fatbinary-options": 21, "embed-ptx": 22}
+# The channel has cuRAND for every later one.
+LAST_CUDA = {"curand-header": "12.0"}
 # These are needed only with packages that tests/matrix.toml does not pick.
 OWN_MANIFEST = {
     "deduction-guides": "tests/fixes/old-cccl.toml",
@@ -49,6 +51,7 @@ def check(on_gpu: bool, write: bool) -> bool:
         for fix in verdict["fixes"]:
             applies.setdefault(fix["name"], []).append(Pair(verdict["llvm"], verdict["cuda"]))
             is_suited = verdict["llvm"] <= LAST_LLVM.get(fix["name"], verdict["llvm"])
+            is_suited &= verdict["cuda"] <= LAST_CUDA.get(fix["name"], verdict["cuda"])
             if is_suited and Path(options[1]).name == Path(OWN_MANIFEST.get(fix["name"], "matrix.toml")).name:
                 fixes[fix["name"]] = (fix, options)
 

@@ -118,7 +118,7 @@ impl fmt::Display for Answer {
         } else {
             writeln!(
                 f,
-                "{DOUBTFUL}untested{DOUBTFUL:#}; the install will judge {} by real compiles",
+                "{DOUBTFUL}untested{DOUBTFUL:#}; only real compiles can judge {}",
                 verdict.untested.join(" and ")
             )?;
         }

@@ -107,9 +107,9 @@ pub const FIXES: &[Fix] = &[
     },
     Fix {
         name: "curand-header",
-        reason: "clang includes a cuRAND header, and the channel may have no cuRAND for this CUDA",
+        reason: "clang includes a cuRAND header, which a toolkit may lack",
         probe: "empty_unit",
-        when: When { cuda: (12, 0)..=(12, 0), ..ALWAYS },
+        when: ALWAYS,
         actions: &[Action::Fallback { name: "curand_mtgp32_kernel.h", text: "" }],
     },
     Fix {

@@ -4,9 +4,9 @@ mod libraries;
 pub mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{io, iter};
 
 use fs_err as fs;
 use itertools::Itertools;
@@ -18,6 +18,7 @@ use crate::descriptor::parse;
 use crate::digest::{Digest, Hashing};
 use crate::elf::Elf;
 use crate::error::{Error, Result};
+use crate::files::is_absent;
 use crate::inventory::Inventory;
 use crate::launcher::HOST_LIBRARIES;
 use crate::rel_path::RelPath;
@@ -55,6 +56,15 @@ pub struct Pin {
 
 impl Folder {
     pub fn survey(&self, keep: &Keep) -> Result<Survey> {
+        let name = self.root.display();
+        if is_absent(&self.root) {
+            return Err(Error::bad_request(format!("{name} does not exist or is empty"))
+                .hint("correct `path` in the manifest, or install from a bundle"));
+        }
+        self.walk(keep).map_err(|error| error.context(format!("could not read {name}")))
+    }
+
+    fn walk(&self, keep: &Keep) -> Result<Survey> {
         let root = fs::canonicalize(&self.root)?;
         let is_wanted = keep.matcher()?;
         let (mut files, mut outside) = (BTreeMap::new(), BTreeSet::new());
@@ -95,6 +105,19 @@ impl Survey {
         self.files.keys().map(|name| &**name)
     }
 
+    /// Adds why a file that is there may count as missing.
+    pub fn explain(&self, missing: Error) -> Error {
+        match self.left_out() {
+            Some(links) => missing.because(links),
+            None => missing,
+        }
+    }
+
+    fn left_out(&self) -> Option<String> {
+        let (first, links) = (self.outside.first()?, report::counted(self.outside.len(), "link"));
+        Some(format!("left out {links} to files outside the folder, such as {first}"))
+    }
+
     /// The files are read again only when their times, sizes or inodes have changed.
     pub fn pin(&self, store: &Store) -> Result<Pin> {
         let status = |(name, found): (&RelPath, &Found)| -> io::Result<String> {
@@ -122,9 +145,8 @@ impl Survey {
         if self.read(Some(&mut extractor))? != locked {
             return Err(Error::new("the folder has changed since it was locked").hint("run `cuclang lock`"));
         }
-        if let Some(first) = self.outside.first() {
-            let links = report::counted(self.outside.len(), "link");
-            report::warn(format_args!("left out {links} to files outside the folder, such as {first}"));
+        if let Some(links) = self.left_out() {
+            report::warn(links);
         }
         extractor.finish()
     }
@@ -174,7 +196,8 @@ fn places(keep: &Keep) -> Vec<(String, usize)> {
     keep.include.iter().flat_map(of_pattern).chain(licences).unique().collect()
 }
 
-/// Each with whether it really lies in `root`. An absent folder, a broken link and a loop hold nothing.
+/// Each with whether it really lies in `root`. A folder that does not is listed as one file.
+/// An absent folder, a broken link and a loop hold nothing.
 fn files_below(root: &Path, dir: &str, depth: usize) -> impl Iterator<Item = io::Result<(PathBuf, bool)>> {
     let start = root.join(dir);
     let lies_in_root = move |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(root));
@@ -182,11 +205,19 @@ fn files_below(root: &Path, dir: &str, depth: usize) -> impl Iterator<Item = io:
     // Only a link can lead out, and resolving every path would take most of a command's time.
     let is_inside =
         move |entry: &DirEntry| (starts_inside && !entry.path_is_symlink()) || lies_in_root(entry.path());
-    let walk = WalkDir::new(start).max_depth(depth).follow_links(true).into_iter();
-    let walk =
-        walk.filter_entry(move |entry| entry.depth() == 0 || !entry.file_type().is_dir() || is_inside(entry));
-    walk.filter_map(move |entry| match entry.map_err(io::Error::from) {
-        Ok(entry) => entry.file_type().is_file().then(|| Ok((entry.path().into(), is_inside(&entry)))),
-        Err(error) => (error.kind() == io::ErrorKind::PermissionDenied).then_some(Err(error)),
+    let mut walk = WalkDir::new(start).max_depth(depth).follow_links(true).into_iter();
+    let found = iter::from_fn(move || {
+        Some(walk.next()?.map(|entry| {
+            let is_inside = is_inside(&entry);
+            let leads_out = entry.file_type().is_dir() && entry.depth() > 0 && !is_inside;
+            if leads_out {
+                walk.skip_current_dir();
+            }
+            (leads_out || entry.file_type().is_file()).then(|| (entry.into_path(), is_inside))
+        }))
+    });
+    found.filter_map(|found| match found.map_err(io::Error::from) {
+        Err(error) if error.kind() != io::ErrorKind::PermissionDenied => None,
+        other => other.transpose(),
     })
 }

@@ -21,6 +21,14 @@ pub fn llvm(root: &Path) -> Vec<Version> {
         .collect()
 }
 
+/// What `clang --version` would print, from the program or the library that holds its code.
+pub fn of_clang(binary: &[u8]) -> Option<Version> {
+    const MARK: &str = "Clang ";
+    let mut mentions =
+        memmem::find_iter(binary, MARK).filter_map(|start| number_after(&binary[start..], MARK));
+    mentions.find(|version| version.precision() == 3)
+}
+
 pub fn cuda(root: &Path) -> Vec<Version> {
     let header = root.join("include/cuda.h");
     let bytes = header.is_file().then(|| std::fs::read(header).ok()).flatten();

@@ -79,9 +79,10 @@ impl Origin {
         versions_in: fn(&Path) -> Vec<Version>,
     ) -> Result<Option<Version>> {
         let Self::Folder { root, .. } = self else { return Ok(stated) };
-        if !root.exists() {
-            let missing = Error::bad_request(format!("{} does not exist", root.display()))
-                .hint("correct `path`; it may begin with ~, but variables are not expanded");
+        if files::is_absent(root) {
+            let missing = Error::bad_request(format!("{} does not exist or is empty", root.display())).hint(
+                "correct `path`, in which ~ is expanded but no variable; or give `version`, to use the store's or a bundle's copy",
+            );
             return stated.ok_or(missing).map(Some);
         }
         let found = versions_in(root);

@@ -29,7 +29,7 @@ impl Addresses {
             let url = Url::from_file_path(text.trim()).ok().or_else(|| Url::parse(text.trim()).ok());
             let url = url.filter(is_fetchable).ok_or_else(|| {
                 Error::bad_request(format!("{what} is neither an http(s):// address nor a folder"))
-                    .hint("for a folder, give its absolute path")
+                    .hint("give a folder by its absolute path, and percent-encode a password, as %23 for #")
             })?;
             Ok(credentials.adopt(url))
         };
@@ -42,8 +42,10 @@ impl Addresses {
         Ok(Self { of_each: in_use.map(each).collect::<Result<_>>()?, of_all })
     }
 
-    pub fn mirrors(&self) -> impl Iterator<Item = &Url> {
-        self.of_all.iter().chain(self.of_each.values())
+    /// Each with its source, unless it stands for all.
+    pub fn mirrors(&self) -> impl Iterator<Item = (Option<&Source>, &Url)> {
+        let of_each = self.of_each.iter().map(|(source, url)| (Some(source), url));
+        self.of_all.iter().map(|url| (None, url)).chain(of_each)
     }
 
     /// The address of a source's file in the user's mirror, if there is one.

@@ -53,10 +53,11 @@ impl Config {
 
     /// An entry that would never be used. With a misspelt mirror, downloads would go to the public server.
     fn slip(&self) -> Option<String> {
+        let mut keys = self.mirrors.keys().map(Source::name).chain(self.tokens.keys().map(String::as_str));
+        if let Some(key) = keys.find(|key| KEYS.contains(key)) {
+            return Some(format!("put `{key}` before any [table]"));
+        }
         let for_mirror = |source: &Source| match source {
-            Source::Channel(name) if KEYS.contains(&&**name) => {
-                Some(format!("put `{name}` before any [table]"))
-            }
             Source::Channel(name) => {
                 let meant = Source::FIXED
                     .into_iter()
@@ -95,6 +96,9 @@ fn advice(message: &str) -> String {
     match (message.strip_prefix("unknown field `"), message.rsplit_once(", expected ")) {
         (Some(rest), _) => suggest(rest.split('`').next().unwrap_or_default(), KEYS),
         (None, Some((_, "a sequence"))) => "it must be a list, such as [\"ca.pem\"]".into(),
+        _ if message.starts_with("invalid type: sequence") => {
+            "only `certificates` is a list, and it goes before any [table]".into()
+        }
         _ => "each value needs straight quotes, and so does a key that has dots".into(),
     }
 }

@@ -73,7 +73,7 @@ impl Credentials {
         let with_port = format!("{host}:{}", url.port_or_known_default()?);
         let token = self.tokens.get(&with_port).or(self.tokens.get(host));
         match token {
-            Some(token) => secret(format!("Bearer {}", token.trim())),
+            Some(token) => secret(format!("Bearer {}", token.trim().trim_start_matches("Bearer "))),
             None => self.netrc.get_or_init(read_netrc).get(host)?.clone(),
         }
     }

@@ -20,6 +20,7 @@ pub struct Expected<'a> {
     pub url: Url,
     pub size: u64,
     pub sha256: Digest,
+    pub mismatch_hint: &'static str,
 }
 
 /// Yields what the spool file already holds, then the rest from the server, which it appends to
@@ -78,14 +79,15 @@ impl<'a> Download<'a> {
         if found == locked {
             return Ok(());
         }
-        Err(self.mismatch(format!("its SHA-256 is {found}, but the lock has {locked}")))
+        Err(self.mismatch(format!("its SHA-256 is {found}, not {locked}")))
     }
 
     fn mismatch(&mut self, cause: String) -> Error {
         self.corrupt = true;
-        Error::new(format!("{} is not the locked file", without_query(&self.expected.url))).because(cause).hint(
-            "a mirror or proxy may be serving a bad copy; if the lock was edited, restore it or run `cuclang lock --update`",
-        )
+        let Expected { url, mismatch_hint, .. } = self.expected;
+        Error::new(format!("{} is not the pinned file", without_query(url)))
+            .because(cause)
+            .hint(*mismatch_hint)
     }
 
     fn advance(&mut self, buffer: &mut [u8]) -> Result<usize> {

@@ -27,8 +27,7 @@ pub use retry::{Failure, header, is_passing, pause, with_retries};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
-pub const UNREACHABLE_HINT: &str =
-    "check the network, and any proxy or mirror that CUCLANG_MIRROR or your configuration names";
+pub const UNREACHABLE_HINT: &str = "check the network, any HTTPS_PROXY, HTTP_PROXY or CUCLANG_MIRROR, and `proxy`, `certificates` and [mirrors] in your configuration";
 
 pub struct Network {
     config: Config,

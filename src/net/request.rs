@@ -3,8 +3,8 @@
 use std::io::{self, Read, Seek};
 
 use fs_err as fs;
-use reqwest::blocking::{Request, Response};
-use reqwest::header::{CONTENT_RANGE, RANGE};
+use reqwest::blocking::Request;
+use reqwest::header::{AUTHORIZATION, CONTENT_RANGE, RANGE};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
@@ -65,7 +65,10 @@ impl Network {
             let error = Error::new("it is not in the store, and --offline forbids downloading it");
             return Err(error.hint("run this command once without --offline").into());
         }
-        let response = self.send(url, position)?;
+        let request = self.request(url, position);
+        let is_signed = request.headers().contains_key(AUTHORIZATION);
+        let origin = request.url().origin();
+        let response = self.client()?.execute(request).map_err(Failure::of_request)?;
         let resumed = header(&response, CONTENT_RANGE)
             .is_some_and(|range| range.starts_with(&format!("bytes {position}-")));
         let refusal = Error::new(format!("{} answered {}", without_query(url), response.status()));
@@ -76,16 +79,21 @@ impl Network {
             StatusCode::NOT_FOUND | StatusCode::GONE => return Ok(Answer::Missing(refusal)),
             status if is_passing(status) => return Err(Failure::Passing(refusal, pause(&response))),
             _ => {
-                return Err(refusal
-                    .hint("check the address, its credentials, and any proxy settings")
-                    .into());
+                let hint = match response.url().origin() {
+                    other if other != origin => {
+                        format!("it redirects to {}, which refused, and gets no credentials", other.ascii_serialization())
+                    }
+                    _ if is_signed => "check the address, the credentials that were sent, and any proxy".into(),
+                    _ => "no credentials were sent; check the address and any proxy, or store some in ~/.netrc or under [tokens]".into(),
+                };
+                return Err(refusal.hint(hint).into());
             }
         };
         let size = response.content_length().map(|length| length.saturating_add(start));
         Ok(Answer::Found(Body { bytes: Box::new(response), start, size }))
     }
 
-    fn send(&self, url: &Url, position: u64) -> Result<Response, Failure> {
+    fn request(&self, url: &Url, position: u64) -> Request {
         let (mut signed, mut headers) = (url.clone(), Default::default());
         self.credentials.sign(&mut signed, &mut headers);
         if position > 0 {
@@ -93,7 +101,7 @@ impl Network {
         }
         let mut request = Request::new(Method::GET, signed);
         *request.headers_mut() = headers;
-        self.client()?.execute(request).map_err(Failure::of_request)
+        request
     }
 }
 

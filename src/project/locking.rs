@@ -13,7 +13,7 @@ use crate::fetch::Fetcher;
 use crate::lock::{self, Lock, Locked};
 use crate::manifest::Request;
 use crate::platform::Platform;
-use crate::resolve::{Resolver, changed_folder};
+use crate::resolve::{Repinned, Resolver, repin_folders};
 use crate::{mirror, report};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,8 +30,13 @@ pub enum LockPolicy {
 struct Slot<'a> {
     request: &'a Request,
     platform: Platform,
-    entry: Option<&'a Locked>,
-    changed_folder: Option<PathBuf>,
+    entry: Option<Repinned>,
+}
+
+impl Slot<'_> {
+    fn changed_folders(&self) -> &[PathBuf] {
+        self.entry.as_ref().map_or(&[], |entry| &entry.changed)
+    }
 }
 
 impl Project {
@@ -39,10 +44,9 @@ impl Project {
     pub fn lock(&self, fetcher: Fetcher, policy: LockPolicy) -> Result<Lock> {
         let old = if policy == LockPolicy::Update { Lock::default() } else { Lock::read(&self.lock_path)? };
         let slot = |(request, &platform)| -> Result<Slot> {
-            let entry = old.entry(request, platform);
-            let changed_folder =
-                entry.map_or(Ok(None), |locked| changed_folder(fetcher.store, request, locked))?;
-            Ok(Slot { request, platform, entry: entry.filter(|_| changed_folder.is_none()), changed_folder })
+            let entry =
+                old.entry(request, platform).map(|locked| repin_folders(fetcher.store, request, locked));
+            Ok(Slot { request, platform, entry: entry.transpose()? })
         };
         let slots: Vec<_> =
             iproduct!(self.possible_requests()?, &self.manifest.platforms).map(slot).try_collect()?;
@@ -60,7 +64,7 @@ impl Project {
                 request.name()
             ));
         }
-        for folder in slots.iter().filter_map(|slot| slot.changed_folder.as_ref()).unique() {
+        for folder in slots.iter().flat_map(Slot::changed_folders).unique() {
             report::warn(format_args!("{} has changed since it was locked", folder.display()));
         }
         let new = self.resolve(fetcher, &old, &slots, policy)?;
@@ -73,12 +77,15 @@ impl Project {
         let _spinner = report::spinner("Resolving", "the manifest");
         let resolver = Resolver::new(fetcher)?;
         let mirrored = LazyCell::new(|| mirror::record(fetcher.network).unwrap_or_default());
-        let toolchain = |&Slot { request, platform, entry, .. }: &Slot| -> Result<Locked> {
+        let toolchain = |&Slot { request, platform, ref entry }: &Slot| -> Result<Locked> {
             if let Some(fresh) = entry {
-                return Ok(fresh.clone());
+                return Ok(fresh.locked.clone());
             }
             let resolved = resolver.toolchain(request, platform, old.closest(request, platform));
-            let locked = resolved.or_else(|error| recorded(&mirrored, request, platform, policy, error))?;
+            let locked = resolved.or_else(|error| -> Result<Locked> {
+                let entry = recorded(&mirrored, request, platform, policy, error)?;
+                Ok(repin_folders(fetcher.store, request, entry)?.locked)
+            })?;
             let Locked { llvm, cuda, archives, .. } = &locked;
             let (count, size) = (archives.len(), DecimalBytes(locked.download_size()));
             report::status(
@@ -111,9 +118,10 @@ impl Project {
 
     /// Why the lock does not answer the manifest, if it does not.
     fn staleness(&self, lock: &Lock, slots: &[Slot]) -> Option<String> {
-        let Some(Slot { request, platform, changed_folder, .. }) =
-            slots.iter().find(|slot| slot.entry.is_none())
-        else {
+        if let Some(folder) = slots.iter().flat_map(Slot::changed_folders).next() {
+            return Some(format!("{} has changed since it was locked", folder.display()));
+        }
+        let Some(Slot { request, platform, .. }) = slots.iter().find(|slot| slot.entry.is_none()) else {
             let glibc = self.manifest.glibc();
             let systems = self.manifest.platforms.iter().map(|platform| (*platform, glibc));
             let is_fresh = slots.len() == lock.toolchains.len()
@@ -123,23 +131,22 @@ impl Project {
                 "it has other toolchains, or another base for images, than the manifest asks for".into()
             });
         };
-        Some(match (changed_folder, lock.closest(request, *platform)) {
+        Some(match lock.closest(request, *platform) {
             _ if !self.lock_path.exists() => "it does not exist".into(),
-            (Some(folder), _) => format!("{} has changed since it was locked", folder.display()),
-            (None, None) => format!("it has no {} for {platform}", request.name()),
-            (None, Some(locked)) => changes(&locked.request, &lock::terms(request)),
+            None => format!("it has no {} for {platform}", request.name()),
+            Some(locked) => changes(&locked.request, &lock::terms(request)),
         })
     }
 }
 
 /// A written mirror's entry, in place of one that could not be resolved.
-fn recorded(
-    record: &Lock,
+fn recorded<'a>(
+    record: &'a Lock,
     request: &Request,
     platform: Platform,
     policy: LockPolicy,
     failure: Error,
-) -> Result<Locked> {
+) -> Result<&'a Locked> {
     let Some(entry) = record.entry(request, platform) else {
         let hint = "the mirror was written for other manifests; run `cuclang mirror DIR` with this one, on a machine with a network";
         let is_written = !record.toolchains.is_empty() && failure.chain().contains("index");
@@ -149,7 +156,7 @@ fn recorded(
         report::warn(format_args!("no pin can move past the mirror's own: {}", failure.chain()));
     }
     report::status("Reusing", "the lock entry that the mirror records");
-    Ok(entry.clone())
+    Ok(entry)
 }
 
 fn changes(before: &[String], after: &[String]) -> String {

@@ -49,10 +49,11 @@ impl Recipe {
         for (pattern, asked_by) in &self.essentials {
             let glob = glob_set([pattern])?;
             if !files.clone().any(|file| glob.is_match(file)) {
-                let hint = asked_by
-                    .map_or("check `version`, and that the installation is whole".into(), |name| {
-                        format!("add it there, or remove \"{name}\" from the manifest")
-                    });
+                let hint = asked_by.map_or(
+                    "check `version`, and that the installation is whole, below at most one top folder"
+                        .into(),
+                    |name| format!("add it there, or remove \"{name}\" from the manifest"),
+                );
                 return Err(Error::bad_request(format!("{holder} has no {pattern}")).hint(hint));
             }
         }

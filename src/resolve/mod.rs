@@ -27,7 +27,7 @@ use crate::source::Source;
 use crate::version::{Series, Version};
 
 use index::Index;
-pub use own::changed_folder;
+pub use own::{Repinned, repin_folders};
 use solve::Problem;
 use wanted::{Wanted, spec};
 
@@ -40,6 +40,8 @@ pub struct Resolver<'a> {
     index: Index,
     /// The entries of a matrix ask for the same ones, and GitHub counts requests.
     documents: RefCell<HashMap<Url, Option<Vec<u8>>>>,
+    /// Those that a `url` has been seen to serve.
+    confirmed: RefCell<Vec<Archive>>,
 }
 
 /// What one source contributes to a toolchain.
@@ -56,6 +58,7 @@ impl<'a> Resolver<'a> {
             fetcher,
             index: Index::open(fetcher.store, fetcher.network)?,
             documents: RefCell::default(),
+            confirmed: RefCell::default(),
         })
     }
 

@@ -83,7 +83,8 @@ impl Wanted<'_> {
         let mut labels =
             labels.chain([asked.clone()]).filter(|label| label.precision() == 3 && asked.admits(label));
         labels.find_map(|label| self.release("cuda", label).transpose()).unwrap_or_else(|| {
-            Err(Error::bad_request(format!("found no index of NVIDIA's for CUDA {asked}"))
+            let tried = asked.clone().max(series.into());
+            Err(Error::bad_request(format!("found no index of NVIDIA's for CUDA {tried}"))
                 .hint("check cuda.version, and that any mirror has NVIDIA's redistrib_*.json"))
         })
     }

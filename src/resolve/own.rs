@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::wanted::spec;
 use super::{Pick, Wanted};
 use crate::error::{Error, Result};
+use crate::files::is_absent;
 use crate::folder::Pin;
 use crate::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
 use crate::manifest::{Origin, Request};
@@ -43,61 +44,74 @@ impl Wanted<'_> {
         origin: &Origin,
         recipe: &Recipe,
     ) -> Result<Archive> {
-        let fetcher = self.resolver.fetcher;
-        let (source, file, url, Pin { sha256, size }) = match origin {
-            Origin::Url { url, sha256 } => {
-                let own_name =
-                    percent_decode_str(url.path().rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
-                let file = format!("{sha256}/{name}-{own_name}");
-                let address = fetcher.network.addresses.mirrored(&Source::Url, &file).unwrap_or(url.clone());
-                let size = fetcher.network.size(&address)?.ok_or_else(|| {
-                    Error::bad_request(format!("there is nothing at {}", without_query(&address)))
-                        .hint("check `url`; a private server may also say this when it gets no credentials")
-                })?;
-                (Source::Url, file, Some(url.clone()), Pin { sha256: *sha256, size })
-            }
-            _ => {
-                let pin = pin(fetcher.store, recipe)?;
-                (Source::Folder, format!("{name}-{}", pin.sha256.short()), None, pin)
-            }
+        let Origin::Url { url, sha256 } = origin else {
+            return of_folder(self.resolver.fetcher.store, name, &version.to_string(), recipe);
         };
-        let version = version.to_string();
-        Ok(Archive {
-            name: name.parse()?,
-            version,
-            source,
-            file: file.parse()?,
-            url,
-            size,
-            sha256,
-            license: None,
-        })
+        let own_name =
+            percent_decode_str(url.path().rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
+        let file = format!("{sha256}/{name}-{own_name}");
+        let sized = |size| -> Result<Archive> {
+            let unaddressed =
+                archive(name, &version.to_string(), Source::Url, &file, Pin { sha256: *sha256, size })?;
+            Ok(Archive { url: Some(url.clone()), ..unaddressed })
+        };
+        let (fetcher, mut confirmed) = (self.resolver.fetcher, self.resolver.confirmed.borrow_mut());
+        let mut earlier = self.previous.into_iter().flat_map(|locked| &locked.archives).chain(&*confirmed);
+        // A signed address changes often, and stays the same file.
+        let is_same = |it: &&Archive| {
+            it.sha256 == *sha256 && it.url.as_ref().map(without_query) == Some(without_query(url))
+        };
+        if let Some(same) = earlier.find(is_same) {
+            return sized(same.size);
+        }
+        let address = fetcher.network.addresses.mirrored(&Source::Url, &file).unwrap_or(url.clone());
+        let archive = sized(fetcher.network.size(&address)?.ok_or_else(|| {
+            Error::bad_request(format!("there is nothing at {}", without_query(&address)))
+                .hint("check `url`; a private server may also say this when it gets no credentials")
+        })?)?;
+        // With a new `url` and the old `sha256`, the store would supply the old build.
+        fetcher.confirm(&archive, recipe)?;
+        confirmed.push(archive.clone());
+        Ok(archive)
     }
 }
 
-/// A folder that no longer holds what was locked. One that is absent has nothing to say against the lock.
-pub fn changed_folder(store: &Store, request: &Request, locked: &Locked) -> Result<Option<PathBuf>> {
-    for archive in locked.archives.iter().filter(|archive| archive.source == Source::Folder) {
+/// An entry with its folders as they are now, and those that have changed.
+pub struct Repinned {
+    pub locked: Locked,
+    pub changed: Vec<PathBuf>,
+}
+
+/// It needs no index. A folder that is absent has nothing to say against the lock.
+pub fn repin_folders(store: &Store, request: &Request, locked: &Locked) -> Result<Repinned> {
+    let mut repinned = Repinned { locked: locked.clone(), changed: Vec::new() };
+    for archive in repinned.locked.archives.iter_mut().filter(|archive| archive.source == Source::Folder) {
         let recipe = Recipe::of(archive, request, locked);
-        if let Some(folder) = recipe.folder.as_ref().filter(|folder| folder.root.exists())
-            && pin(store, &recipe)?.sha256 != archive.sha256
-        {
-            return Ok(Some(folder.root.clone()));
+        let Some(folder) = recipe.folder.as_ref().filter(|folder| !is_absent(&folder.root)) else { continue };
+        let present = of_folder(store, &archive.name, &archive.version, &recipe)?;
+        if present.sha256 != archive.sha256 {
+            *archive = present;
+            repinned.changed.push(folder.root.clone());
         }
     }
-    Ok(None)
+    Ok(repinned)
 }
 
-fn pin(store: &Store, recipe: &Recipe) -> Result<Pin> {
+fn of_folder(store: &Store, name: &str, version: &str, recipe: &Recipe) -> Result<Archive> {
     let folder = recipe.folder.as_ref().expect("the manifest names a folder");
-    let name = folder.root.to_string_lossy();
-    if !folder.root.exists() {
-        return Err(
-            Error::bad_request(format!("{name} does not exist")).hint("correct `path` in the manifest")
-        );
-    }
-    let survey =
-        folder.survey(&recipe.keep).map_err(|error| error.context(format!("could not read {name}")))?;
-    recipe.check(&name, survey.names())?;
-    survey.pin(store)
+    let survey = folder.survey(&recipe.keep)?;
+    recipe.check(&folder.root.to_string_lossy(), survey.names()).map_err(|error| survey.explain(error))?;
+    let pin = survey.pin(store)?;
+    archive(name, version, Source::Folder, &format!("{name}-{}", pin.sha256.short()), pin)
+}
+
+fn archive(
+    name: &str,
+    version: &str,
+    source: Source,
+    file: &str,
+    Pin { sha256, size }: Pin,
+) -> Result<Archive> {
+    let (name, version, file) = (name.parse()?, version.into(), file.parse()?);
+    Ok(Archive { name, version, source, file, url: None, size, sha256, license: None })
 }

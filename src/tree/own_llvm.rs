@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use memchr::memmem;
-
 use super::{Content, MOST_LINKS, Plan, Tree};
 use crate::error::{Error, Result};
+use crate::folder::version;
 use crate::launcher::{HOST_LIBRARIES, REAL_CLANG};
 use crate::lock::WHOLE_LLVM;
 use crate::manifest::Origin;
+use crate::version::Version;
 
 const HOST_LIBRARIES_NOTE: &str =
     "While this folder exists, LLVM's programs load libraries from it and from its parent.\n";
@@ -50,16 +50,14 @@ pub fn add(tree: &mut Tree, plan: &Plan, files: &Files) -> Result<()> {
             pending.extend(supply(tree, files, &path, &name)?);
         }
     }
+    if matches!(plan.request.llvm_origin, Origin::Url { .. } | Origin::Folder { .. }) {
+        check_version(tree, llvm)?;
+    }
     if !look_beside_themselves || tree.is_folder(HOST_LIBRARIES) {
         tree.add_own(&format!("{HOST_LIBRARIES}/README"), Content::text(HOST_LIBRARIES_NOTE))?;
         tree.put_launcher_before_programs(platform, |origin| origin == WHOLE_LLVM)?;
     }
-    match plan.request.llvm_origin {
-        Origin::Url { .. } | Origin::Folder { .. } if llvm.precision() == 3 => {
-            check_version(tree, &llvm.to_string())
-        }
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 /// Where the channel has a library too, its build serves, since that needs an older glibc.
@@ -90,17 +88,23 @@ fn follow<'a>(files: &'a Files, path: &str) -> Option<&'a Content> {
         .find(|content| !matches!(content, Content::Link(_)))
 }
 
-/// The folder of its headers has told only the major version.
-fn check_version(tree: &Tree, version: &str) -> Result<()> {
+/// The folder of its headers has told only the major version, and may be left over from another LLVM.
+fn check_version(tree: &Tree, stated: &Version) -> Result<()> {
     let holders =
         tree.files.iter().filter(|(path, _)| &***path == REAL_CLANG || path.starts_with("lib/libclang"));
     for (_, file) in holders {
-        let bytes = file.content.bytes()?;
-        let ends_there = |start: usize| !bytes.get(start + version.len()).is_some_and(u8::is_ascii_digit);
-        if memmem::find_iter(&bytes, version).any(ends_there) {
-            return Ok(());
+        match version::of_clang(&file.content.bytes()?) {
+            Some(found) if stated.admits(&found) => return Ok(()),
+            Some(found) => {
+                return Err(Error::bad_request(format!("this LLVM's clang is {found}, not {stated}"))
+                    .hint(format!("set llvm.version = \"{}\"", found.major())));
+            }
+            None => {}
         }
     }
-    Err(Error::bad_request(format!("this LLVM is not {version}"))
-        .hint("correct llvm.version, or give only its first number"))
+    match stated.precision() {
+        ..3 => Ok(()),
+        _ => Err(Error::bad_request(format!("this LLVM's files do not show that it is {stated}"))
+            .hint("give only the first number in llvm.version")),
+    }
 }

@@ -46,6 +46,7 @@ fn each_kind_of_secret_is_sent_but_never_shown_or_stored() {
             Some(BASIC),
         ),
         ("http://HOST", "config.toml", "\u{feff}[tokens]\r\n'HOST' = 'marker'", "", Some("Bearer marker")),
+        ("http://HOST", "config.toml", "tokens.'HOST' = 'Bearer marker'", "", Some("Bearer marker")),
         ("http://HOST/api/t/marker", "", "", "/api/t/marker", None),
     ];
     for (mirror, file, text, prefix, authorization) in cases {
@@ -59,7 +60,9 @@ fn each_kind_of_secret_is_sent_but_never_shown_or_stored() {
         server.serve(files.iter().map(|(path, bytes)| (format!("{prefix}{path}"), bytes.clone())).collect());
         fs::remove_dir_all(&project.home).unwrap();
         server.inject(&[Fault::Status(403)]);
-        let refused = project.run(["install"]).exits(1, &["403"]);
+        let refused = project
+            .run(["install"])
+            .exits(1, &["403", authorization.map_or("no credentials", |_| "that were sent")]);
         let runs =
             [no_index, refused, project.run(["mirror", "copy"]).succeeds(), project.run(["env"]).succeeds()];
         for request in server.requests() {
@@ -78,6 +81,10 @@ fn a_redirect_to_another_server_carries_no_secret() {
     project.run(["install"]).succeeds();
     assert!(mirror.requests().iter().all(|request| request.authorization.as_deref() == Some(BASIC)));
     assert!(storage.requests().iter().all(|request| request.authorization.is_none()));
+    fs::remove_dir_all(&project.home).unwrap();
+    mirror.redirect("/conda-forge", &format!("{}/conda-forge", storage.url));
+    storage.inject(&[Fault::Status(403)]);
+    project.run(["install"]).exits(1, &[&format!("redirects to {}", storage.url)]);
 }
 
 #[test]
@@ -108,6 +115,8 @@ fn a_bad_configuration_is_not_quoted() {
         ("prxy = 'marker'", "did you mean `proxy`?"),
         ("[mirrors]\nconda_forge = 'marker'", "did you mean `conda-forge`?"),
         ("[mirrors]\nproxy = 'marker'", "before any [table]"),
+        ("[tokens]\nproxy = 'marker'", "before any [table]"),
+        ("[mirrors]\ncertificates = ['marker']", "before any [table]"),
         ("[tokens]\n'https://h.example' = 'marker'", "no scheme"),
     ];
     for (text, phrase) in cases {
@@ -178,7 +187,7 @@ fn a_mirror_with_a_password_or_a_private_certificate_works_through_a_proxy() {
         };
         let mut runs = vec![install("marker2", "'ca.pem'").exits(1, &["proxy"])];
         if *mirror == secure_url {
-            runs.push(install("marker", "").exits(1, &["certificate"]));
+            runs.push(install("marker", "").exits(1, &["UnknownIssuer", "`certificates`"]));
         }
         runs.push(install("marker", "'ca.pem'").succeeds());
         assert_eq!(reader.read("cuclang.lock"), writer.read("cuclang.lock"));

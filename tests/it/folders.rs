@@ -84,8 +84,52 @@ fn a_change_under_the_lock_is_noticed() {
 
     fs::remove_dir_all(project.dir.join("llvm")).unwrap();
     assert_eq!(project.prefix(), after);
+    fs::create_dir(project.dir.join("llvm")).unwrap();
+    assert_eq!(project.prefix(), after);
     fs::remove_dir_all(&project.home).unwrap();
-    project.run(["install"]).exits(1, &["could not fetch llvm-project", "No such file"]);
+    project.run(["install"]).exits(2, &["llvm does not exist or is empty", "bundle"]);
+}
+
+#[test]
+fn behind_an_air_gap_a_folder_is_locked_as_it_is_there() {
+    let (mut project, server) = with_folders("", "");
+    project.run(["mirror", "copy"]).succeeds();
+    server.serve([].into());
+    project.mirror = project.file_url("copy");
+    let (written, lock) = (project.read("cuclang.lock"), project.dir.join("cuclang.lock"));
+    fs::remove_file(&lock).unwrap();
+    project.run(["lock"]).succeeds();
+    assert_eq!(project.read("cuclang.lock"), written);
+
+    project.write("cuda/include/new.h", "");
+    assert!(project.prefix().join("include/new.h").exists());
+    let repinned = project.read("cuclang.lock");
+    fs::remove_file(&lock).unwrap();
+    project.run(["lock"]).succeeds();
+    assert_eq!(project.read("cuclang.lock"), repinned);
+}
+
+#[test]
+fn leftover_headers_do_not_pass_for_the_compilers_version() {
+    let (project, _server) = with_folders("", "");
+    fs::remove_file(project.dir.join("llvm/bin/clang")).unwrap();
+    project.write("llvm/bin/clang", "Clang 3.8, Clang 29.1.7");
+    project.write("llvm/lib/clang/29/include/__clang_cuda_runtime_wrapper.h", "");
+    project.run(["install"]).exits(2, &["clang is 29.1.7, not 30", "llvm.version = \"29\""]);
+    project.write("cuclang.toml", &project.read("cuclang.toml").replace("[cuda]", "version = 29\n[cuda]"));
+    project.run(["install"]).exits(0, &["LLVM 29"]);
+}
+
+#[test]
+fn links_that_lead_outside_are_named() {
+    let (project, _server) = with_folders("", "");
+    project.write("elsewhere/version.h", "");
+    symlink(project.dir.join("elsewhere"), project.dir.join("cuda/include/cub")).unwrap();
+    project.run(["install"]).exits(0, &["left out 2 links", "include/cub"]);
+    assert!(!project.prefix().join("include/cub").exists());
+    fs::rename(project.dir.join("cuda/bin/nvlink"), project.dir.join("nvlink")).unwrap();
+    symlink("../../nvlink", project.dir.join("cuda/bin/nvlink")).unwrap();
+    project.run(["install"]).exits(2, &["has no bin/nvlink", "outside the folder, such as bin/nvlink"]);
 }
 
 #[test]

@@ -205,7 +205,7 @@ fn an_llvm_archives_digest_is_published_known_or_pinned() {
     project.run(["install"]).succeeds();
     // The table has the real archive's digest, which the server's stand-in lacks.
     lock("version = 22").exits(0, &["LLVM 22.1.8"]);
-    project.run(["install"]).exits(1, &["not the locked file", "the lock has df0e1ecf"]);
+    project.run(["install"]).exits(1, &["not the pinned file", "not df0e1ecf"]);
 }
 
 #[test]
@@ -219,11 +219,11 @@ fn a_private_build_is_verified_checked_and_mirrored() {
     project.write("config.toml", &format!("mirrors.conda-forge = '{}/conda-forge'", server.url));
     project.run(["mirror", "copy"]).succeeds();
     project.write("cuclang.toml", &text.replace(&sha256(&bytes), &sha256(b"")));
-    project.run(["install"]).exits(1, &["not the locked file"]);
+    project.run(["lock"]).exits(1, &["not the pinned file", "`sha256` in the manifest"]);
     project.write("cuclang.toml", &text.replace("= 22", "= 21"));
     project.run(["install"]).exits(2, &["has no lib/clang/21/include", "check `version`"]);
     project.write("cuclang.toml", &text.replace("= 22", "= '22.1.4'"));
-    project.run(["install"]).exits(2, &["this LLVM is not 22.1.4"]);
+    project.run(["install"]).exits(2, &["do not show that it is 22.1.4"]);
     project.write("cuclang.toml", &text.replace("[cuda]", "tools = 'clang-format'\n[cuda]"));
     project.run(["install"]).exits(2, &["has no bin/clang-format"]);
     project.assert_nothing_installed();
@@ -233,6 +233,36 @@ fn a_private_build_is_verified_checked_and_mirrored() {
     project.mirror = project.file_url("copy");
     fs::remove_dir_all(&project.home).unwrap();
     assert!(project.prefix().join("bin/clang.real").exists());
+}
+
+#[test]
+fn a_url_is_locked_only_if_it_serves_what_its_digest_names() {
+    let (old, new) = (small_llvm("30", "v1.tar"), small_llvm("30", "v2.tar"));
+    let files = [("/v1.tar", &old[..]), ("/v2.tar", &new), ("/moved.tar", &old), ("/page.tar", b"<p>Log in")];
+    let server = serve([files.map(|(path, bytes)| (path.into(), bytes.into())).into()]);
+    let mut project = Project::new("", "");
+    project.write("config.toml", &format!("mirrors.conda-forge = '{}/conda-forge'", server.url));
+    let install = |project: &Project, file: &str| {
+        let llvm = format!("version = 30\nurl = '{}/{file}'\nsha256 = '{}'", server.url, sha256(&old));
+        project.write("cuclang.toml", &manifest(&llvm, "version = 12.9"));
+        project.run(["install"])
+    };
+    install(&project, "v1.tar").succeeds();
+    let lock = project.read("cuclang.lock");
+    for file in ["v2.tar", "page.tar"] {
+        install(&project, file).exits(1, &["not the pinned file", "`sha256` in the manifest"]);
+        assert_eq!(project.read("cuclang.lock"), lock);
+    }
+    let downloads = project.stored("downloads").len();
+    install(&project, "moved.tar").succeeds();
+    assert_eq!(project.stored("downloads").len(), downloads);
+
+    // One request learns the size and one fetches the file, for the lock and the install alike.
+    project.home = project.dir.join("another store");
+    let asked = || server.requests().iter().filter(|request| request.path == "/v1.tar").count();
+    let before = asked();
+    install(&project, "v1.tar").succeeds();
+    assert_eq!(asked() - before, 2);
 }
 
 #[test]
@@ -254,6 +284,10 @@ fn a_private_channel_comes_before_conda_forge() {
     project.run(["lock", "--update"]).exits(1, &["no address is known for the channel my-team", "[mirrors]"]);
     assert_eq!(field(&locked(&project, "my-team"), "name"), "tool");
     assert!(!project.read("cuclang.lock").contains("127.0.0.1"));
+    project.write("config.toml", &format!("[mirrors]\nmy-team = '{0}'\nnvidia = '{0}'", private.url));
+    project
+        .run(["doctor"])
+        .exits(0, &["my-team's archives", "mirrors.nvidia is a private channel", "nvidia-redist"]);
 }
 
 #[test]
@@ -295,7 +329,7 @@ fn sources_that_cannot_be_are_explained() {
             "version = 12.9",
             "netrc",
         ),
-        ("path = 'nowhere'".into(), "version = 12.9", "nowhere does not exist"),
+        ("path = 'nowhere'".into(), "version = 12.9", "nowhere does not exist or is empty"),
         ("version = 22\npath = 'x'".into(), "version = 12.9\n[matrix]\nllvm = 21", "cannot have others"),
         ("version = 22".into(), "version = 11.8", "source = \"upstream\""),
         (

@@ -80,7 +80,11 @@ impl Gate {
         while !head.ends_with("\r\n\r\n") && requests.read_line(&mut head)? > 0 {}
         let limit = match self {
             Self::CutAfter(bytes) => bytes,
-            Self::Tokens if head.contains(&format!("Bearer {TOKEN}")) => u64::MAX,
+            Self::Tokens if head.contains(&format!("Bearer {TOKEN}")) => {
+                // Later requests on this connection would pass unseen.
+                head.insert_str(head.len() - 2, "Connection: close\r\n");
+                u64::MAX
+            }
             Self::Tokens if head.starts_with("GET /token?") && head.contains(&login(PASSWORD)) => {
                 return write!(client, "HTTP/1.0 200 OK\r\n\r\n{}", json!({"access_token": TOKEN}));
             }
