@@ -80,8 +80,8 @@ fn fit(request: &Request, driver: Option<&Driver>) -> Finding {
         Err(refusal) => return Finding::of("manifest", Level::Problem, &refusal),
     };
     if let Some(folder) = request.missing_folders().next() {
-        let missing =
-            Error::new(format!("{} does not exist", folder.display())).hint("correct `path` in the manifest");
+        let missing = Error::new(format!("{} does not exist or is empty", folder.display()))
+            .hint("correct `path` in the manifest");
         return Finding::of("manifest", Level::Note, &missing);
     }
     let Some(driver) = driver else {

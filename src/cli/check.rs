@@ -62,7 +62,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     }
     for folder in requests[0].missing_folders() {
         report::warn(format_args!(
-            "{} does not exist, so only a copy in the store or a bundle can serve",
+            "{} does not exist or is empty, so only a copy in the store or a bundle can serve",
             folder.display()
         ));
     }

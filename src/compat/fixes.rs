@@ -137,7 +137,7 @@ pub const FIXES: &[Fix] = &[
         name: "deduction-guides",
         reason: "libcu++ marks deduction guides __host__, which clang rejects",
         probe: "cccl_string_view",
-        when: When { llvm: 22..=LATER, cuda: (13, 2)..=ONWARDS, ..ALWAYS },
+        when: When { llvm: 22..=LATER, cuda: (13, 1)..=ONWARDS, ..ALWAYS },
         actions: &[Action::Patch {
             paths: &["include/cccl/cuda/std/string_view"],
             old: "_CCCL_HOST basic_string_view(",
@@ -377,6 +377,18 @@ pub const FIXES: &[Fix] = &[
         probe: "fast_tanh",
         when: When { cuda: (12, 8)..=ONWARDS, ..ALWAYS },
         actions: &[Action::After(overlay!("fast_tanh"))],
+    },
+    Fix {
+        name: "thrust-launch",
+        reason: "Thrust has an unused device-side launch, which clang 23 allows only in relocatable code",
+        probe: "b_thrust",
+        when: When { llvm: 23..=LATER, cuda: (11, 8)..=(12, 1), ..ALWAYS },
+        actions: &[Action::Patch {
+            paths: &["include/thrust/system/cuda/detail/core/triple_chevron_launch.h"],
+            old: "return cudaLaunchDevice(",
+            new: "\n#ifdef __CLANG_RDC__\nreturn cudaLaunchDevice\n#else\n\
+                  return [](void*, void*, dim3, dim3, size_t, cudaStream_t) { return cudaErrorNotSupported; }\n#endif\n(",
+        }],
     },
     Fix {
         name: "host-trap",

@@ -131,7 +131,7 @@ impl Request {
     /// The `path`s that are not on this machine.
     pub fn missing_folders(&self) -> impl Iterator<Item = &Path> {
         [&self.llvm_origin, &self.cuda_origin].into_iter().filter_map(|origin| match origin {
-            Origin::Folder { root, .. } if !root.exists() => Some(root.as_path()),
+            Origin::Folder { root, .. } if files::is_absent(root) => Some(root.as_path()),
             _ => None,
         })
     }

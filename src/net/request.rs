@@ -66,7 +66,7 @@ impl Network {
             return Err(error.hint("run this command once without --offline").into());
         }
         let request = self.request(url, position);
-        let is_signed = request.headers().contains_key(AUTHORIZATION);
+        let is_signed = request.headers().contains_key(AUTHORIZATION) || *request.url() != without_query(url);
         let origin = request.url().origin();
         let response = self.client()?.execute(request).map_err(Failure::of_request)?;
         let resumed = header(&response, CONTENT_RANGE)

@@ -1,6 +1,7 @@
 //! Keeps a project's lock in step with its manifest.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use indicatif::DecimalBytes;
@@ -10,9 +11,10 @@ use super::Project;
 use crate::compat::Combination;
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
-use crate::lock::{self, Lock, Locked};
+use crate::lock::{self, Archive, Lock, Locked};
 use crate::manifest::Request;
 use crate::platform::Platform;
+use crate::recipe::Recipe;
 use crate::resolve::{Repinned, Resolver, repin_folders};
 use crate::{mirror, report};
 
@@ -68,6 +70,7 @@ impl Project {
             report::warn(format_args!("{} has changed since it was locked", folder.display()));
         }
         let new = self.resolve(fetcher, &old, &slots, policy)?;
+        confirm_new_urls(fetcher, &old, &new, &slots)?;
         new.write(&self.lock_path)
             .map_err(|error| error.context(format!("could not write {}", self.lock_path.display())))?;
         Ok(new)
@@ -84,7 +87,11 @@ impl Project {
             let resolved = resolver.toolchain(request, platform, old.closest(request, platform));
             let locked = resolved.or_else(|error| -> Result<Locked> {
                 let entry = recorded(&mirrored, request, platform, policy, error)?;
-                Ok(repin_folders(fetcher.store, request, entry)?.locked)
+                let Repinned { locked, changed } = repin_folders(fetcher.store, request, entry)?;
+                for folder in changed {
+                    report::warn(format_args!("{} differs from the mirror's record of it", folder.display()));
+                }
+                Ok(locked)
             })?;
             let Locked { llvm, cuda, archives, .. } = &locked;
             let (count, size) = (archives.len(), DecimalBytes(locked.download_size()));
@@ -137,6 +144,20 @@ impl Project {
             Some(locked) => changes(&locked.request, &lock::terms(request)),
         })
     }
+}
+
+/// With a new `url` and the old `sha256`, the store would supply the old build.
+fn confirm_new_urls(fetcher: Fetcher, old: &Lock, new: &Lock, slots: &[Slot]) -> Result<()> {
+    let pin = |archive: &Archive| Some((archive.url.clone()?, archive.sha256));
+    let mut seen: HashSet<_> = old.archives().into_iter().filter_map(pin).collect();
+    for (slot, locked) in slots.iter().zip(&new.toolchains) {
+        for archive in
+            locked.archives.iter().filter(|archive| pin(archive).is_some_and(|pin| seen.insert(pin)))
+        {
+            fetcher.confirm(archive, &Recipe::of(archive, slot.request, locked))?;
+        }
+    }
+    Ok(())
 }
 
 /// A written mirror's entry, in place of one that could not be resolved.

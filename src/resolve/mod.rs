@@ -40,8 +40,6 @@ pub struct Resolver<'a> {
     index: Index,
     /// The entries of a matrix ask for the same ones, and GitHub counts requests.
     documents: RefCell<HashMap<Url, Option<Vec<u8>>>>,
-    /// Those that a `url` has been seen to serve.
-    confirmed: RefCell<Vec<Archive>>,
 }
 
 /// What one source contributes to a toolchain.
@@ -58,7 +56,6 @@ impl<'a> Resolver<'a> {
             fetcher,
             index: Index::open(fetcher.store, fetcher.network)?,
             documents: RefCell::default(),
-            confirmed: RefCell::default(),
         })
     }
 

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::wanted::spec;
 use super::{Pick, Wanted};
 use crate::error::{Error, Result};
+use crate::fetch::Fetcher;
 use crate::files::is_absent;
 use crate::folder::Pin;
 use crate::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
@@ -44,35 +45,26 @@ impl Wanted<'_> {
         origin: &Origin,
         recipe: &Recipe,
     ) -> Result<Archive> {
+        let (Fetcher { store, network }, version) = (self.resolver.fetcher, version.to_string());
         let Origin::Url { url, sha256 } = origin else {
-            return of_folder(self.resolver.fetcher.store, name, &version.to_string(), recipe);
+            return of_folder(store, name, &version, recipe);
         };
         let own_name =
             percent_decode_str(url.path().rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
         let file = format!("{sha256}/{name}-{own_name}");
-        let sized = |size| -> Result<Archive> {
-            let unaddressed =
-                archive(name, &version.to_string(), Source::Url, &file, Pin { sha256: *sha256, size })?;
-            Ok(Archive { url: Some(url.clone()), ..unaddressed })
+        let mut earlier = self.previous.iter().flat_map(|locked| &locked.archives);
+        let size = match earlier.find(|it| it.url.as_ref() == Some(url) && it.sha256 == *sha256) {
+            Some(same) => same.size,
+            None => {
+                let address = network.addresses.mirrored(&Source::Url, &file).unwrap_or(url.clone());
+                network.size(&address)?.ok_or_else(|| {
+                    Error::bad_request(format!("there is nothing at {}", without_query(&address)))
+                        .hint("check `url`; a private server may also say this when it gets no credentials")
+                })?
+            }
         };
-        let (fetcher, mut confirmed) = (self.resolver.fetcher, self.resolver.confirmed.borrow_mut());
-        let mut earlier = self.previous.into_iter().flat_map(|locked| &locked.archives).chain(&*confirmed);
-        // A signed address changes often, and stays the same file.
-        let is_same = |it: &&Archive| {
-            it.sha256 == *sha256 && it.url.as_ref().map(without_query) == Some(without_query(url))
-        };
-        if let Some(same) = earlier.find(is_same) {
-            return sized(same.size);
-        }
-        let address = fetcher.network.addresses.mirrored(&Source::Url, &file).unwrap_or(url.clone());
-        let archive = sized(fetcher.network.size(&address)?.ok_or_else(|| {
-            Error::bad_request(format!("there is nothing at {}", without_query(&address)))
-                .hint("check `url`; a private server may also say this when it gets no credentials")
-        })?)?;
-        // With a new `url` and the old `sha256`, the store would supply the old build.
-        fetcher.confirm(&archive, recipe)?;
-        confirmed.push(archive.clone());
-        Ok(archive)
+        let archive = archive(name, &version, Source::Url, &file, Pin { sha256: *sha256, size })?;
+        Ok(Archive { url: Some(url.clone()), ..archive })
     }
 }
 

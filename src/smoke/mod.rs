@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Driver, Gpus};
+use crate::launcher::{Offload, Settings};
 use crate::report;
 use crate::toolchain::Toolchain;
 use crate::tree::{Description, Plan};
@@ -114,7 +115,12 @@ pub fn judge_untested(toolchain: &Toolchain, plan: &Plan) -> Result<()> {
     }
     report::status("Judging", format_args!("the untested {untested} by real compiles"));
     let scratch = tempfile::tempdir()?;
-    let build = Build::compile(toolchain, &Suite::built_in(true)?, &[], scratch.path())?;
+    let mut suite = Suite::built_in(true)?;
+    // Such an LLVM refuses -fgpu-rdc with the tested versions too.
+    if Settings::read(&toolchain.root)?.offload == Offload::OldOnly {
+        suite.programs.retain(|program| &*program.name != "relocatable");
+    }
+    let build = Build::compile(toolchain, &suite, &[], scratch.path())?;
     match build.programs.into_iter().find_map(|program| Some((program.name, program.failure?))) {
         None => Ok(()),
         Some((name, reason)) => {

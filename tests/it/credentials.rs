@@ -60,9 +60,7 @@ fn each_kind_of_secret_is_sent_but_never_shown_or_stored() {
         server.serve(files.iter().map(|(path, bytes)| (format!("{prefix}{path}"), bytes.clone())).collect());
         fs::remove_dir_all(&project.home).unwrap();
         server.inject(&[Fault::Status(403)]);
-        let refused = project
-            .run(["install"])
-            .exits(1, &["403", authorization.map_or("no credentials", |_| "that were sent")]);
+        let refused = project.run(["install"]).exits(1, &["403", "credentials that were sent"]);
         let runs =
             [no_index, refused, project.run(["mirror", "copy"]).succeeds(), project.run(["env"]).succeeds()];
         for request in server.requests() {

@@ -85,6 +85,7 @@ fn a_change_under_the_lock_is_noticed() {
     fs::remove_dir_all(project.dir.join("llvm")).unwrap();
     assert_eq!(project.prefix(), after);
     fs::create_dir(project.dir.join("llvm")).unwrap();
+    project.run(["check"]).exits(0, &["llvm does not exist or is empty"]);
     assert_eq!(project.prefix(), after);
     fs::remove_dir_all(&project.home).unwrap();
     project.run(["install"]).exits(2, &["llvm does not exist or is empty", "bundle"]);
@@ -105,7 +106,7 @@ fn behind_an_air_gap_a_folder_is_locked_as_it_is_there() {
     assert!(project.prefix().join("include/new.h").exists());
     let repinned = project.read("cuclang.lock");
     fs::remove_file(&lock).unwrap();
-    project.run(["lock"]).succeeds();
+    project.run(["lock"]).exits(0, &["cuda differs from the mirror's record"]);
     assert_eq!(project.read("cuclang.lock"), repinned);
 }
 

@@ -238,7 +238,13 @@ fn a_private_build_is_verified_checked_and_mirrored() {
 #[test]
 fn a_url_is_locked_only_if_it_serves_what_its_digest_names() {
     let (old, new) = (small_llvm("30", "v1.tar"), small_llvm("30", "v2.tar"));
-    let files = [("/v1.tar", &old[..]), ("/v2.tar", &new), ("/moved.tar", &old), ("/page.tar", b"<p>Log in")];
+    let files = [
+        ("/v1.tar", &old[..]),
+        ("/v2.tar", &new),
+        ("/v1.tar?ref=2", &new),
+        ("/moved.tar", &old),
+        ("/page.tar", b"<p>Log in"),
+    ];
     let server = serve([files.map(|(path, bytes)| (path.into(), bytes.into())).into()]);
     let mut project = Project::new("", "");
     project.write("config.toml", &format!("mirrors.conda-forge = '{}/conda-forge'", server.url));
@@ -249,7 +255,7 @@ fn a_url_is_locked_only_if_it_serves_what_its_digest_names() {
     };
     install(&project, "v1.tar").succeeds();
     let lock = project.read("cuclang.lock");
-    for file in ["v2.tar", "page.tar"] {
+    for file in ["v2.tar", "v1.tar?ref=2", "page.tar"] {
         install(&project, file).exits(1, &["not the pinned file", "`sha256` in the manifest"]);
         assert_eq!(project.read("cuclang.lock"), lock);
     }

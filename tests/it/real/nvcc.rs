@@ -1,10 +1,12 @@
 //! The nvcc front, beside NVIDIA's nvcc.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
 
 use itertools::Itertools;
 use rustix::process::{Pid, Signal, kill_process};
@@ -179,7 +181,14 @@ fn a_signal_ends_the_front_and_leaves_no_files() {
     project.within("mkfifo pipe", &[]).succeeds();
     let mut nvcc = project.bare(project.prefix().join("bin/nvcc"));
     let mut nvcc = nvcc.args(["-c", "a.cu"]).env("TMPDIR", &temporary).spawn().unwrap();
-    let _pipe = fs::File::create(project.dir.join("pipe")).unwrap();
+    let _pipe = loop {
+        let mut writing = fs::OpenOptions::new();
+        match writing.write(true).custom_flags(libc::O_NONBLOCK).open(project.dir.join("pipe")) {
+            Ok(pipe) => break pipe,
+            Err(_) => assert_eq!(nvcc.try_wait().unwrap(), None),
+        }
+        thread::sleep(Duration::from_millis(20));
+    };
     assert_eq!(fs::read_dir(&temporary).unwrap().count(), 1);
     kill_process(Pid::from_child(&nvcc), Signal::TERM).unwrap();
     assert_eq!(nvcc.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));

@@ -108,3 +108,14 @@ fn a_header_from_the_host_fails_the_test() {
     fs::write(host.path().join("vector"), "#include_next <vector>").unwrap();
     project.cuclang(["smoke"]).env("CPATH", host.path()).finish().exits(1, &["read a header of the host"]);
 }
+
+/// Its Thrust needs a fix, and this LLVM refuses -fgpu-rdc with any CUDA.
+#[test]
+fn an_untested_pair_is_installed_once_it_has_compiled() {
+    let mut project = project(DEFAULT);
+    project.mirror = std::env::var("CUCLANG_MIRROR").unwrap_or_default();
+    project.write("cuclang.toml", include_str!("../../matrix.toml"));
+    project.write("cuclang.lock", include_str!("../../matrix.lock"));
+    let install = ["install", "--locked", "--toolchain=llvm23-cuda12.0", "--prefix=copy"];
+    project.run(install).exits(0, &["Judging the untested CUDA 12.0", "Installed"]);
+}

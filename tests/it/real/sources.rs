@@ -51,7 +51,7 @@ fn repack(
 fn nvidias(from: &str, label: &str, tools: &str) -> Files {
     let from = project(from);
     let before_13 = [("cuda_nvcc", "cuda-nvcc cuda-crt cuda-nvvm")];
-    let from_13 = [("cuda_nvcc", "cuda-nvcc"), ("cuda_crt", "cuda-crt-dev"), ("libnvvm", "cuda-nvvm")];
+    let from_13 = [("cuda_nvcc", "cuda-nvcc"), ("cuda_crt", "cuda-crt"), ("libnvvm", "cuda-nvvm")];
     let always = [
         ("cuda_cudart", "cuda-cudart cuda-driver cuda-culibos"),
         ("cuda_cccl", "cuda-cccl"),
@@ -122,6 +122,7 @@ fn upstream_llvm_works_with_upstream_cuda() {
             &format!("version = {cuda}\n{UPSTREAM}"),
         );
         project.run(["smoke", "--all"]).succeeds();
+        project.within("nvcc -rdc=true", &[case("f_rdc_main"), case("f_rdc_lib")]).succeeds();
         assert_self_contained(&project.prefix());
     }
 }
