@@ -79,10 +79,8 @@ fn fit(request: &Request, driver: Option<&Driver>) -> Finding {
         Ok(verdict) => verdict,
         Err(refusal) => return Finding::of("manifest", Level::Problem, &refusal),
     };
-    if let Some(folder) = request.missing_folders().next() {
-        let missing = Error::new(format!("{} does not exist or is empty", folder.display()))
-            .hint("correct `path` in the manifest");
-        return Finding::of("manifest", Level::Note, &missing);
+    if let Some(missing) = request.missing_folders().next() {
+        return Finding::of("manifest", Level::Note, &missing.hint("correct `path` in the manifest"));
     }
     let Some(driver) = driver else {
         return Finding::ok("manifest", format!("nothing rules out {name}"));

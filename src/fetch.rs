@@ -55,18 +55,17 @@ impl Fetcher<'_> {
         unpack: impl Fn(&Archive, &Recipe, &Path, &ProgressBar) -> Result<Inventory> + Sync,
     ) -> Result<Vec<Unpacked<'a>>> {
         let _umask = FixedUmask::set();
-        let missing = recipes
-            .iter()
-            .filter(|(archive, recipe)| !self.store.has(Shelf::Unpacked, &key(archive, recipe)));
-        let bar = report::progress("Fetching", "archive", missing.map(|(archive, _)| archive.size));
+        let keyed: Vec<_> =
+            recipes.iter().map(|(archive, recipe)| (*archive, recipe, key(archive, recipe))).collect();
+        let missing = keyed.iter().filter(|(.., key)| !self.store.has(Shelf::Unpacked, key));
+        let bar = report::progress("Fetching", "archive", missing.map(|(archive, ..)| archive.size));
         parallel::try_map_largest_first(
-            recipes,
+            &keyed,
             threads(),
-            |(archive, _)| archive.size,
-            |(archive, recipe)| {
+            |(archive, ..)| archive.size,
+            |(archive, recipe, key)| {
                 let fill = |dir: &Path| unpack(archive, recipe, dir, &bar);
-                let dir =
-                    self.store.ensure_listed(Shelf::Unpacked, &key(archive, recipe), &archive.name, fill)?;
+                let dir = self.store.ensure_listed(Shelf::Unpacked, key, &archive.name, fill)?;
                 Ok(Unpacked { archive, dir })
             },
         )

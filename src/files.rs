@@ -9,7 +9,7 @@ use fs_err as fs;
 use fs_err::os::unix::fs::OpenOptionsExt;
 use indicatif::HumanBytes;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Large enough to make system calls rare, small enough to stay in a core's cache.
 pub const CHUNK: usize = 128 << 10;
@@ -73,7 +73,10 @@ fn claim_draft(path: &Path) -> io::Result<fs::File> {
     }
 }
 
-/// An empty folder counts too, since a share that is not mounted leaves one.
-pub fn is_absent(dir: &Path) -> bool {
-    !dir.exists() || dir.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+/// An empty folder is absent too, since a share that is not mounted leaves one.
+pub fn check_present(dir: &Path) -> Result<()> {
+    if !dir.exists() || dir.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        return Err(Error::bad_request(format!("{} does not exist or is empty", dir.display())));
+    }
+    Ok(())
 }

@@ -60,11 +60,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         return Err(Error::bad_request("--driver looks like a version of CUDA")
             .hint("give nvidia-smi's \"Driver Version\", such as 550"));
     }
-    for folder in requests[0].missing_folders() {
-        report::warn(format_args!(
-            "{} does not exist or is empty, so only a copy in the store or a bundle can serve",
-            folder.display()
-        ));
+    for missing in requests[0].missing_folders() {
+        report::warn(format_args!("{missing}, so only a copy in the store or a bundle can serve"));
     }
     let mut refusals = Vec::new();
     let mut answer = |request: Request| {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::elf::Elf;
 use crate::error::{Error, Result};
@@ -41,9 +42,10 @@ pub fn loaded_by(root: &Path, mut pending: Vec<PathBuf>) -> Result<BTreeMap<Stri
 
 /// Whether a library is this machine's. A distribution keeps LLVM's own in the same folders.
 pub fn is_hosts(name: &str, library: &Path) -> bool {
-    let real = |dir: &Path| dir.canonicalize().ok();
+    static REAL_FOLDERS: LazyLock<Vec<PathBuf>> =
+        LazyLock::new(|| system_folders().flat_map(|dir| dir.canonicalize()).collect());
     !["libLLVM", "libclang"].iter().any(|start| name.starts_with(start))
-        && system_folders().any(|dir| real(&dir) == library.parent().and_then(real))
+        && library.with_file_name("").canonicalize().is_ok_and(|dir| REAL_FOLDERS.contains(&dir))
 }
 
 fn system_folders() -> impl Iterator<Item = PathBuf> {

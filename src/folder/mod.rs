@@ -18,7 +18,7 @@ use crate::descriptor::parse;
 use crate::digest::{Digest, Hashing};
 use crate::elf::Elf;
 use crate::error::{Error, Result};
-use crate::files::is_absent;
+use crate::files::check_present;
 use crate::inventory::Inventory;
 use crate::launcher::HOST_LIBRARIES;
 use crate::rel_path::RelPath;
@@ -56,12 +56,9 @@ pub struct Pin {
 
 impl Folder {
     pub fn survey(&self, keep: &Keep) -> Result<Survey> {
-        let name = self.root.display();
-        if is_absent(&self.root) {
-            return Err(Error::bad_request(format!("{name} does not exist or is empty"))
-                .hint("correct `path` in the manifest, or install from a bundle"));
-        }
-        self.walk(keep).map_err(|error| error.context(format!("could not read {name}")))
+        check_present(&self.root)
+            .map_err(|absent| absent.hint("correct `path` in the manifest, or install from a bundle"))?;
+        self.walk(keep).map_err(|error| error.context(format!("could not read {}", self.root.display())))
     }
 
     fn walk(&self, keep: &Keep) -> Result<Survey> {

@@ -48,7 +48,7 @@ pub fn run(root: &Path, name: &str, mut arguments: Vec<OsString>) -> io::Result<
         added.extend(link_flags(root, &line, settings.offload, is_cxx));
         let lib = root.join("lib");
         if uses_shared_library(&lib, &line) {
-            added.extend(["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), lib.into()]);
+            added.extend(for_linker(&["-rpath".as_ref(), &lib]));
             // NVIDIA's libraries find each other only by a path that they inherit, and lld's default
             // kind is not inherited. This comes first, so that the user's choice wins.
             arguments.insert(0, "-Wl,--disable-new-dtags".into());
@@ -127,20 +127,17 @@ fn link_flags(root: &Path, line: &CommandLine, offload: Offload, is_cxx: bool) -
     let lib = root.join("lib");
     let mut flags: Vec<OsString> =
         vec!["-L".into(), lib.clone().into(), "-L".into(), lib.join("stubs").into()];
-    let mut for_linker = |words: &[&Path]| {
-        flags.extend(words.iter().flat_map(|word| ["-Xlinker".into(), word.into()]));
-    };
-    for_linker(&["-rpath-link".as_ref(), &lib]);
+    flags.extend(for_linker(&["-rpath-link".as_ref(), &lib]));
     // The library holds its own libstdc++, and so loads anywhere. Where the system has one, its
     // definitions must win, or the process would have two sets of streams, locales and exceptions.
     if line.shared && is_cxx {
-        for_linker(&["--auxiliary=libstdc++.so.6".as_ref()]);
+        flags.extend(for_linker(&["--auxiliary=libstdc++.so.6".as_ref()]));
     }
     if loader::is_present(root) && !line.shared && !line.is_static {
-        for_linker(&loader::link_flags(root).each_ref().map(Path::new));
+        flags.extend(for_linker(&loader::link_flags(root).each_ref().map(Path::new)));
     }
     if line.default_libraries {
-        for_linker(&[&root.join(LINK_SCRIPT)]);
+        flags.extend(for_linker(&[&root.join(LINK_SCRIPT)]));
     }
     // Any object may hold relocatable device code, which an ordinary link would drop in silence.
     if offload != Offload::OldOnly && line.new_driver != Some(false) && !line.only_asks_linker() {
@@ -150,6 +147,10 @@ fn link_flags(root: &Path, line: &CommandLine, offload: Offload, is_cxx: bool) -
         flags.push(OsString::from_iter(["-L".as_ref(), lib.as_os_str()]));
     }
     flags
+}
+
+fn for_linker(words: &[&Path]) -> Vec<OsString> {
+    words.iter().flat_map(|word| ["-Xlinker".into(), word.into()]).collect()
 }
 
 /// The program that links device code would answer the linker's `-v` itself, and link nothing.

@@ -128,10 +128,10 @@ impl Request {
         self.libraries.iter().any(|library| library.name == name)
     }
 
-    /// The `path`s that are not on this machine.
-    pub fn missing_folders(&self) -> impl Iterator<Item = &Path> {
+    /// What to say of each `path` that is not on this machine.
+    pub fn missing_folders(&self) -> impl Iterator<Item = Error> {
         [&self.llvm_origin, &self.cuda_origin].into_iter().filter_map(|origin| match origin {
-            Origin::Folder { root, .. } if files::is_absent(root) => Some(root.as_path()),
+            Origin::Folder { root, .. } => files::check_present(root).err(),
             _ => None,
         })
     }

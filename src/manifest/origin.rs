@@ -79,8 +79,8 @@ impl Origin {
         versions_in: fn(&Path) -> Vec<Version>,
     ) -> Result<Option<Version>> {
         let Self::Folder { root, .. } = self else { return Ok(stated) };
-        if files::is_absent(root) {
-            let missing = Error::bad_request(format!("{} does not exist or is empty", root.display())).hint(
+        if let Err(absent) = files::check_present(root) {
+            let missing = absent.hint(
                 "correct `path`, in which ~ is expanded but no variable; or give `version`, to use the store's or a bundle's copy",
             );
             return stated.ok_or(missing).map(Some);

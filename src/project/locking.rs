@@ -32,7 +32,7 @@ pub enum LockPolicy {
 struct Slot<'a> {
     request: &'a Request,
     platform: Platform,
-    entry: Option<Repinned>,
+    entry: Option<Repinned<'a>>,
 }
 
 impl Slot<'_> {
@@ -82,7 +82,7 @@ impl Project {
         let mirrored = LazyCell::new(|| mirror::record(fetcher.network).unwrap_or_default());
         let toolchain = |&Slot { request, platform, ref entry }: &Slot| -> Result<Locked> {
             if let Some(fresh) = entry {
-                return Ok(fresh.locked.clone());
+                return Ok(Locked::clone(&fresh.locked));
             }
             let resolved = resolver.toolchain(request, platform, old.closest(request, platform));
             let locked = resolved.or_else(|error| -> Result<Locked> {
@@ -91,7 +91,7 @@ impl Project {
                 for folder in changed {
                     report::warn(format_args!("{} differs from the mirror's record of it", folder.display()));
                 }
-                Ok(locked)
+                Ok(locked.into_owned())
             })?;
             let Locked { llvm, cuda, archives, .. } = &locked;
             let (count, size) = (archives.len(), DecimalBytes(locked.download_size()));

@@ -1,5 +1,6 @@
 //! An LLVM or CUDA that the manifest names by its address or its folder.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -9,7 +10,7 @@ use super::wanted::spec;
 use super::{Pick, Wanted};
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
-use crate::files::is_absent;
+use crate::files::check_present;
 use crate::folder::Pin;
 use crate::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
 use crate::manifest::{Origin, Request};
@@ -69,20 +70,24 @@ impl Wanted<'_> {
 }
 
 /// An entry with its folders as they are now, and those that have changed.
-pub struct Repinned {
-    pub locked: Locked,
+pub struct Repinned<'a> {
+    pub locked: Cow<'a, Locked>,
     pub changed: Vec<PathBuf>,
 }
 
 /// It needs no index. A folder that is absent has nothing to say against the lock.
-pub fn repin_folders(store: &Store, request: &Request, locked: &Locked) -> Result<Repinned> {
-    let mut repinned = Repinned { locked: locked.clone(), changed: Vec::new() };
-    for archive in repinned.locked.archives.iter_mut().filter(|archive| archive.source == Source::Folder) {
+pub fn repin_folders<'a>(store: &Store, request: &Request, locked: &'a Locked) -> Result<Repinned<'a>> {
+    let mut repinned = Repinned { locked: Cow::Borrowed(locked), changed: Vec::new() };
+    for (index, archive) in
+        locked.archives.iter().enumerate().filter(|(_, archive)| archive.source == Source::Folder)
+    {
         let recipe = Recipe::of(archive, request, locked);
-        let Some(folder) = recipe.folder.as_ref().filter(|folder| !is_absent(&folder.root)) else { continue };
+        let Some(folder) = recipe.folder.as_ref().filter(|folder| check_present(&folder.root).is_ok()) else {
+            continue;
+        };
         let present = of_folder(store, &archive.name, &archive.version, &recipe)?;
         if present.sha256 != archive.sha256 {
-            *archive = present;
+            repinned.locked.to_mut().archives[index] = present;
             repinned.changed.push(folder.root.clone());
         }
     }
