@@ -10,24 +10,19 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 /// A change to any of these can change a toolchain's files, so it must change its store key.
-const SHAPING: [&str; 17] = [
+const SHAPING: [&str; 12] = [
     "containers/cuclang",
-    "src/arch.rs",
-    "src/archive",
-    "src/fetch.rs",
-    "src/platform.rs",
-    "src/elf.rs",
-    "src/folder",
-    "src/contained.rs",
-    "src/role.rs",
-    "src/smoke/programs",
-    "src/oci",
-    "src/catalog.rs",
+    "src/base/elf.rs",
+    "src/base/platform.rs",
     "src/compat",
+    "src/fetch",
     "src/launcher",
-    "src/recipe",
+    "src/output/artifact",
+    "src/output/contained.rs",
+    "src/spec/arch.rs",
+    "src/spec/catalog.rs",
+    "src/store",
     "src/toolchain",
-    "src/tree",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::Context;
 use super::destination::Destination;
-use crate::bundle;
-use crate::descriptor::reference;
-use crate::error::Result;
-use crate::oci::Artifact;
+use crate::base::error::Result;
+use crate::oci::descriptor::reference;
+use crate::output::artifact::Artifact;
+use crate::output::bundle;
 
 pub fn run(context: &Context, destination: &Destination) -> Result<()> {
     let project = context.project()?;

@@ -8,12 +8,12 @@ use serde::Serialize;
 
 use super::init::Choice;
 use super::{Context, print, print_json};
-use crate::arch::Arch;
+use crate::base::error::{Error, Result};
+use crate::base::report::{self, DOUBTFUL, GOOD};
+use crate::base::version::Version;
 use crate::compat::{Combination, Verdict};
-use crate::error::{Error, Result};
-use crate::manifest::Request;
-use crate::report::{self, DOUBTFUL, GOOD};
-use crate::version::Version;
+use crate::spec::arch::Arch;
+use crate::spec::manifest::Request;
 
 #[derive(clap::Args)]
 pub struct Args {

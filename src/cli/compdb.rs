@@ -4,8 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use super::{Context, print_json};
-use crate::error::Result;
-use crate::{compdb, files};
+use crate::base::error::Result;
+use crate::base::files;
+use crate::output::compdb;
 
 #[derive(clap::Args)]
 pub struct Args {

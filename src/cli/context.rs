@@ -5,14 +5,14 @@ use std::{env, mem};
 
 use clap::builder::PossibleValuesParser;
 
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
 use crate::compat::FIXES;
-use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
-use crate::lock::Lock;
-use crate::manifest::{self, Manifest, Request};
 use crate::net::{Config, Network};
-use crate::platform::Platform;
 use crate::project::{self, LockPolicy, Project};
+use crate::spec::lock::Lock;
+use crate::spec::manifest::{self, Manifest, Request};
 use crate::store::Store;
 use crate::toolchain::{Installer, Toolchain};
 

@@ -7,12 +7,12 @@ use indicatif::DecimalBytes;
 use serde_json::json;
 
 use super::{Context, print, print_json};
-use crate::archive::Format;
-use crate::descriptor::{Reference, reference};
-use crate::error::{Error, Result};
-use crate::oci::Artifact;
-use crate::registry::{Access, Repository};
-use crate::report;
+use crate::base::error::{Error, Result};
+use crate::base::report;
+use crate::oci::descriptor::{Reference, reference};
+use crate::oci::registry::{Access, Repository};
+use crate::output::artifact::Artifact;
+use crate::store::archive::Format;
 
 const TERMS: &str = "this holds NVIDIA's CUDA tools, whose licence restricts passing them on; \
                      keep the repository private, and see share/licenses";

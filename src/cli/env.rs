@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Context, print, print_json};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::toolchain::{Environment, Syntax, Toolchain};
 
 #[derive(clap::Args)]

@@ -1,10 +1,11 @@
 //! `cuclang generate`
 
 use super::Context;
-use crate::descriptor::reference;
-use crate::error::{Error, Result};
-use crate::generate::{Glue, Subject};
-use crate::{files, report};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::report;
+use crate::oci::descriptor::reference;
+use crate::output::generate::{Glue, Subject};
 
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]

@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use super::Context;
 use super::destination::Destination;
-use crate::descriptor::reference;
-use crate::error::Result;
-use crate::files;
-use crate::image::Builder;
-use crate::oci::{Artifact, Compression, Packing};
+use crate::base::error::Result;
+use crate::base::files;
+use crate::oci::descriptor::reference;
+use crate::output::artifact::{Artifact, Compression, Packing};
+use crate::output::image::Builder;
 
 #[derive(clap::Args)]
 #[command(

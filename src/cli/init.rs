@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::Context;
-use crate::arch::Arch;
+use crate::base::error::{Error, Result};
+use crate::base::report;
+use crate::base::version::Version;
 use crate::compat::Combination;
-use crate::error::{Error, Result};
-use crate::gpu::Gpus;
-use crate::manifest::{self, Origin, Request};
-use crate::report;
-use crate::version::Version;
+use crate::compat::gpu::Gpus;
+use crate::spec::arch::Arch;
+use crate::spec::manifest::{self, Origin, Request};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::Context;
-use crate::bundle;
-use crate::descriptor::reference;
-use crate::digest::OciDigest;
-use crate::error::{Error, Result};
-use crate::oci::Archive;
-use crate::platform::Platform;
-use crate::registry::{Access, Repository};
-use crate::report;
-use crate::tree::Plan;
+use crate::base::digest::OciDigest;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::report;
+use crate::oci::descriptor::reference;
+use crate::oci::registry::{Access, Repository};
+use crate::output::artifact::Archive;
+use crate::output::bundle;
+use crate::toolchain::tree::Plan;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,9 +1,9 @@
 //! `cuclang lock`
 
 use super::Context;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::report;
 use crate::project::LockPolicy;
-use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, print};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub fn completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Context, print};
-use crate::error::Result;
-use crate::generate;
-use crate::manifest::Request;
+use crate::base::error::Result;
+use crate::output::generate;
+use crate::spec::manifest::Request;
 
 #[derive(clap::Args)]
 pub struct Args {

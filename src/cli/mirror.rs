@@ -6,8 +6,9 @@ use indicatif::DecimalBytes;
 use url::Url;
 
 use super::Context;
-use crate::error::{Error, Result};
-use crate::{mirror, report};
+use crate::base::error::{Error, Result};
+use crate::base::report;
+use crate::fetch::mirror;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -30,8 +30,8 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::report;
+use crate::base::error::Result;
+use crate::base::report;
 use context::{Context, Options};
 
 const OTHER_COMMANDS: &str =

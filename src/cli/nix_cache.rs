@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Context, print};
-use crate::error::Result;
-use crate::nix;
+use crate::base::error::Result;
+use crate::output::nix;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,7 +1,7 @@
 //! `cuclang prefix`
 
 use super::{Context, print};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub fn run(context: &Context) -> Result<()> {
     print(format_args!("{}\n", context.toolchain()?.root.display()))

@@ -9,12 +9,13 @@ use std::process::{Command, ExitCode};
 use itertools::Itertools;
 
 use super::Context;
-use crate::error::{Error, Result};
-use crate::manifest::variable_name;
-use crate::platform::Platform;
-use crate::sandbox::Sandbox;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::report;
+use crate::output::sandbox::Sandbox;
+use crate::output::shell;
+use crate::spec::manifest::variable_name;
 use crate::toolchain::Environment;
-use crate::{report, shell};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: cuclang run -- clang++ kernel.cu -o kernel")]

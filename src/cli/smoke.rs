@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Context, print, print_json};
-use crate::error::{Error, Result};
-use crate::gpu::Gpus;
-use crate::report;
-use crate::smoke::{Build, Report, Suite};
+use crate::base::error::{Error, Result};
+use crate::base::report;
+use crate::compat::gpu::Gpus;
+use crate::toolchain::smoke::{Build, Report, Suite};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Context, print, print_json};
-use crate::error::{Error, Result};
-use crate::inventory::Depth;
+use crate::base::error::{Error, Result};
+use crate::base::inventory::Depth;
+use crate::base::report;
 use crate::project::{LockPolicy, Project};
-use crate::report;
 use crate::store::{self, Damaged, Entry, Shelf};
 use crate::toolchain::Toolchain;
 

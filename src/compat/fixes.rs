@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Combination;
 use super::tables::ONWARDS;
-use crate::version::Series;
+use crate::base::version::Series;
 
 #[derive(Debug, Serialize)]
 pub struct Fix {

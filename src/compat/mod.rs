@@ -1,6 +1,7 @@
 //! Which clang works with which CUDA, architectures, C++ library and driver, and with what fixes.
 
 mod fixes;
+pub mod gpu;
 mod nearest;
 mod runtime;
 mod tables;
@@ -11,10 +12,10 @@ use std::fmt;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::arch::Arch;
-use crate::error::{Error, Result};
-use crate::manifest::{Origin, Request};
-use crate::version::{Series, Version};
+use crate::base::error::{Error, Result};
+use crate::base::version::{Series, Version};
+use crate::spec::arch::Arch;
+use crate::spec::manifest::{Origin, Request};
 
 pub use fixes::{Action, FIXES, Fix};
 pub use runtime::Needs;
@@ -185,7 +186,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::fuzz::seeded;
+    use crate::base::fuzz::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

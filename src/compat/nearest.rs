@@ -4,8 +4,8 @@ use itertools::{Itertools, iproduct};
 
 use super::Combination;
 use super::tables::{self, CLANGS, CUDAS, DRIVER_FLOORS, OLDEST_GLIBC};
-use crate::manifest::DEFAULT_ARCH;
-use crate::version::Version;
+use crate::base::version::Version;
+use crate::spec::manifest::DEFAULT_ARCH;
 
 /// Names the nearest combination, and the changes that lead to it.
 pub fn advice(asked: &Combination) -> String {

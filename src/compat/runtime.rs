@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::tables;
-use crate::arch::Arch;
-use crate::error::Error;
-use crate::gpu::{Driver, Gpu};
-use crate::version::Version;
+use crate::base::error::Error;
+use crate::base::version::Version;
+use crate::compat::gpu::{Driver, Gpu};
+use crate::spec::arch::Arch;
 
 /// What a built program asks of the machine.
 pub struct Needs<'a> {

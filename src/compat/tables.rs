@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::version::Series;
+use crate::base::version::Series;
 
 pub struct Clang {
     pub major: u32,

@@ -39,7 +39,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::fuzz::seeded;
+    use crate::base::fuzz::seeded;
 
     #[test]
     fn splits_response_files() {

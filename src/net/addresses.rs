@@ -6,8 +6,8 @@ use rattler_conda_types::ChannelConfig;
 use url::Url;
 
 use super::credentials::Credentials;
-use crate::error::{Error, Result};
-use crate::source::Source;
+use crate::base::error::{Error, Result};
+use crate::net::source::Source;
 
 const NVIDIA: &str = "https://developer.download.nvidia.com/compute";
 const LLVM: &str = "https://github.com/llvm/llvm-project/releases/download";

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use reqwest::{Certificate, NoProxy, Proxy};
 use serde::Deserialize;
 
-use crate::error::{Error, Result, suggest};
-use crate::files;
-use crate::source::Source;
+use crate::base::error::{Error, Result, suggest};
+use crate::base::files;
+use crate::net::source::Source;
 
 const LARGEST: u64 = 1 << 20;
 const KEYS: [&str; 4] = ["proxy", "certificates", "mirrors", "tokens"];
@@ -115,7 +115,7 @@ mod tests {
 
     use super::super::Network;
     use super::*;
-    use crate::fuzz::{damaged, seeded};
+    use crate::base::fuzz::{damaged, seeded};
 
     const SAMPLE: &str = "proxy = 'http://me:marker@p'\n[mirrors]\nconda-forge = 'https://me:marker@m/t/marker/c?marker'\n\
                           [tokens]\n'h.example' = 'marker'\n";

@@ -14,7 +14,7 @@ use reqwest_middleware::{Middleware, Next};
 use url::Url;
 
 use super::is_loopback;
-use crate::report;
+use crate::base::report;
 
 #[derive(Clone)]
 pub struct Credentials {

@@ -10,9 +10,9 @@ use url::Url;
 
 use super::request::{Answer, Body};
 use super::{Failure, Network, UNREACHABLE_HINT, with_retries, without_query};
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::files::CHUNK;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
+use crate::base::files::CHUNK;
 
 pub struct Expected<'a> {
     /// It advances as bytes are read.

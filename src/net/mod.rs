@@ -6,6 +6,7 @@ mod credentials;
 mod download;
 mod request;
 mod retry;
+pub mod source;
 
 use std::path::{self, PathBuf};
 use std::sync::OnceLock;
@@ -14,8 +15,8 @@ use std::time::Duration;
 use reqwest_middleware::ClientWithMiddleware;
 use url::{Host, Url};
 
-use crate::digest::Digest;
-use crate::error::{Error, Result};
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
 
 use addresses::Addresses;
 pub use addresses::{channels_address, is_fetchable, own_address};

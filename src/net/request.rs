@@ -9,7 +9,7 @@ use reqwest::{Method, StatusCode};
 use url::Url;
 
 use super::{Failure, Network, UNREACHABLE_HINT, header, is_passing, pause, with_retries, without_query};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const LONGEST_DOCUMENT: u64 = 16 << 20;
 const LARGEST_UNSIZED: u64 = 16 << 30;

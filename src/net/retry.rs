@@ -9,8 +9,8 @@ use reqwest::header::{HeaderName, RETRY_AFTER};
 use reqwest_retry::RetryTransientMiddleware;
 use reqwest_retry::policies::ExponentialBackoff;
 
-use crate::error::{Error, Result};
-use crate::report;
+use crate::base::error::{Error, Result};
+use crate::base::report;
 
 /// How many times in a row a server may fail.
 const TRIES: u32 = 5;

@@ -8,15 +8,16 @@ use indicatif::DecimalBytes;
 use itertools::{Itertools, iproduct};
 
 use super::Project;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::report;
 use crate::compat::Combination;
-use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
-use crate::lock::{self, Archive, Lock, Locked};
-use crate::manifest::Request;
-use crate::platform::Platform;
-use crate::recipe::Recipe;
+use crate::fetch::mirror;
+use crate::fetch::recipe::Recipe;
 use crate::resolve::{Repinned, Resolver, repin_folders};
-use crate::{mirror, report};
+use crate::spec::lock::{self, Archive, Lock, Locked};
+use crate::spec::manifest::Request;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LockPolicy {

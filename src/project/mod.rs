@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 
 use itertools::{Itertools, iproduct};
 
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
 use crate::compat::{Combination, Verdict};
-use crate::digest::Digest;
-use crate::error::{Error, Result};
+use crate::fetch::recipe::Recipe;
 use crate::fetch::{self, Fetcher};
-use crate::lock::{Lock, Locked};
-use crate::manifest::{Manifest, Request};
-use crate::platform::Platform;
-use crate::recipe::Recipe;
-use crate::smoke;
+use crate::spec::lock::{Lock, Locked};
+use crate::spec::manifest::{Manifest, Request};
 use crate::toolchain::Installer;
-use crate::tree::Plan;
+use crate::toolchain::smoke;
+use crate::toolchain::tree::Plan;
 
 pub use locking::LockPolicy;
 

@@ -8,10 +8,10 @@ use rattler_repodata_gateway::fetch::CacheAction;
 use rattler_repodata_gateway::{ChannelConfig, ChannelRelationsMode, Gateway, SourceConfig};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::net::source::Source;
 use crate::net::{Network, UNREACHABLE_HINT};
-use crate::platform::Platform;
-use crate::source::Source;
 use crate::store::Store;
 
 /// Dependencies that packages declare but a toolchain does not need: how the package's name

@@ -6,14 +6,14 @@ use serde::Deserialize;
 use super::solve::Problem;
 use super::wanted::spec;
 use super::{Pick, Wanted};
-use crate::digest::{Digest, OciDigest};
-use crate::error::{Error, Result};
-use crate::lock::{Archive, WHOLE_LLVM};
-use crate::platform::Platform;
-use crate::recipe::OLD_TINFO;
-use crate::report;
-use crate::source::Source;
-use crate::version::Version;
+use crate::base::digest::{Digest, OciDigest};
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::report;
+use crate::base::version::Version;
+use crate::fetch::recipe::OLD_TINFO;
+use crate::net::source::Source;
+use crate::spec::lock::{Archive, WHOLE_LLVM};
 
 const LICENCE: &str = "Apache-2.0 WITH LLVM-exception";
 /// Series up to this one have ended, with the releases that are known.

@@ -15,16 +15,16 @@ use rattler_conda_types::MatchSpec;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use crate::descriptor::{Descriptor, reference};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::version::{Series, Version};
 use crate::fetch::Fetcher;
-use crate::lock::{self, Archive, Base, Locked, System};
-use crate::manifest::{Origin, Request};
-use crate::platform::Platform;
-use crate::recipe::SYSTEM_PROGRAMS;
-use crate::registry::{Access, Repository};
-use crate::source::Source;
-use crate::version::{Series, Version};
+use crate::fetch::recipe::SYSTEM_PROGRAMS;
+use crate::net::source::Source;
+use crate::oci::descriptor::{Descriptor, reference};
+use crate::oci::registry::{Access, Repository};
+use crate::spec::lock::{self, Archive, Base, Locked, System};
+use crate::spec::manifest::{Origin, Request};
 
 use index::Index;
 pub use own::{Repinned, repin_folders};

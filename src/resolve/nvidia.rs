@@ -8,14 +8,14 @@ use serde_json::Value;
 use serde_with::{DisplayFromStr, PickFirst, serde_as};
 
 use super::{Pick, Wanted};
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::rel_path::RelPath;
+use crate::base::version::Version;
 use crate::compat::Combination;
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::lock::{Archive, NVIDIAS_TOOLS};
-use crate::platform::Platform;
-use crate::rel_path::RelPath;
-use crate::source::Source;
-use crate::version::Version;
+use crate::net::source::Source;
+use crate::spec::lock::{Archive, NVIDIAS_TOOLS};
 
 /// No list of releases is published, and their numbers have gaps, so each is tried from here down.
 const LAST_PATCH: u32 = 6;

@@ -8,17 +8,17 @@ use percent_encoding::percent_decode_str;
 
 use super::wanted::spec;
 use super::{Pick, Wanted};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::files::check_present;
+use crate::base::version::Version;
 use crate::fetch::Fetcher;
-use crate::files::check_present;
-use crate::folder::Pin;
-use crate::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
-use crate::manifest::{Origin, Request};
+use crate::fetch::recipe::Recipe;
+use crate::net::source::Source;
 use crate::net::without_query;
-use crate::recipe::Recipe;
-use crate::source::Source;
+use crate::spec::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
+use crate::spec::manifest::{Origin, Request};
 use crate::store::Store;
-use crate::version::Version;
+use crate::store::folder::Pin;
 
 impl Wanted<'_> {
     pub fn own_llvm(&self) -> Result<Pick> {

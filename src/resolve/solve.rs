@@ -7,12 +7,12 @@ use rattler_conda_types::{GenericVirtualPackage, MatchSpec, PackageName, RepoDat
 use rattler_solve::{SolverImpl, SolverTask, resolvo};
 
 use super::index::{Index, name};
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::lock::Archive;
-use crate::platform::Platform;
-use crate::source::Source;
-use crate::version::{Series, Version};
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::version::{Series, Version};
+use crate::net::source::Source;
+use crate::spec::lock::Archive;
 
 /// The oldest glibc that the toolchain's own programs must run on, unless `host.glibc` is newer.
 const TOOLCHAIN_GLIBC: Series = (2, 28);

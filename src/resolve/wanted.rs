@@ -7,14 +7,14 @@ use rattler_conda_types::{MatchSpec, ParseStrictness};
 
 use super::index::{Index, name};
 use super::{Pick, Resolver};
-use crate::catalog::Component;
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::version::Version;
 use crate::compat::{Combination, OLDEST_GLIBC};
-use crate::error::{Error, Result};
-use crate::lock::Locked;
-use crate::manifest::Request;
-use crate::platform::Platform;
-use crate::recipe::{OFFLOAD_BINARY_SINCE, expand};
-use crate::version::Version;
+use crate::fetch::recipe::{OFFLOAD_BINARY_SINCE, expand};
+use crate::spec::catalog::Component;
+use crate::spec::lock::Locked;
+use crate::spec::manifest::Request;
 
 /// What every toolchain needs of CUDA. Their dependencies bring the rest.
 const CUDA_CORE: [&str; 4] = [

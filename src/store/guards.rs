@@ -8,8 +8,8 @@ use fs_err as fs;
 use rustix::fs::Mode;
 use rustix::process::umask;
 
-use crate::error::Result;
-use crate::report;
+use crate::base::error::Result;
+use crate::base::report;
 
 /// The right to write one thing, held until dropped or until the process dies.
 pub struct Claim {

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use fs_err as fs;
 
 use super::paths_in;
-use crate::inventory::Inventory;
+use crate::base::inventory::Inventory;
 
 const ON_DISK: &str = "on-disk";
 

@@ -1,5 +1,7 @@
 //! The store that projects and processes share. An entry is a folder: complete, or absent.
 
+pub mod archive;
+pub mod folder;
 mod guards;
 mod inventories;
 mod leases;
@@ -13,9 +15,9 @@ use std::sync::OnceLock;
 use fs_err as fs;
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::inventory::{Depth, Inventory};
-use crate::report;
+use crate::base::error::Result;
+use crate::base::inventory::{Depth, Inventory};
+use crate::base::report;
 
 pub use guards::{Claim, FixedUmask, Staging};
 use inventories::Inventories;

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 
 use super::{Store, paths_in};
-use crate::digest::Digest;
-use crate::error::Result;
-use crate::files;
+use crate::base::digest::Digest;
+use crate::base::error::Result;
+use crate::base::files;
 
 const FOLDER: &str = "projects";
 

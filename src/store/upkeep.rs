@@ -12,9 +12,9 @@ use walkdir::os::unix::MetadataExt;
 
 use super::leases::Leases;
 use super::{Claim, LEASES, Shelf, Store, paths_in};
-use crate::error::Result;
-use crate::inventory::Depth;
-use crate::parallel;
+use crate::base::error::Result;
+use crate::base::inventory::Depth;
+use crate::base::parallel;
 
 #[derive(Clone, Serialize)]
 pub struct Entry {

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::Toolchain;
 use super::environment::text;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::platform::Platform;
 use crate::launcher::words;
-use crate::platform::Platform;
 
 impl Toolchain {
     pub fn bazelrc(&self) -> Result<String> {

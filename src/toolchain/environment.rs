@@ -9,9 +9,9 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Toolchain;
-use crate::arch::{Arch, Reach};
-use crate::error::{Error, Result};
-use crate::tree::{ASKED_PROGRAMS, DESCRIPTION, Description};
+use crate::base::error::{Error, Result};
+use crate::spec::arch::{Arch, Reach};
+use crate::toolchain::tree::{ASKED_PROGRAMS, DESCRIPTION, Description};
 
 /// Names the toolchain in use, so that entering another can take this one off `PATH`.
 const ACTIVE: &str = "CUCLANG_PREFIX";

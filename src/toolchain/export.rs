@@ -1,7 +1,7 @@
 //! An environment as text that sets it.
 
 use super::Environment;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub enum Syntax {
@@ -43,7 +43,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::fuzz::seeded;
+    use crate::base::fuzz::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

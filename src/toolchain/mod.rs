@@ -4,6 +4,8 @@ mod bazelrc;
 mod environment;
 mod export;
 mod prefix;
+pub mod smoke;
+pub mod tree;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,15 +13,15 @@ use std::time::Instant;
 
 use fs_err as fs;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::inventory::Inventory;
+use crate::base::platform::{self, Platform};
+use crate::base::report;
+use crate::base::version::Version;
 use crate::fetch::Fetcher;
-use crate::inventory::Inventory;
-use crate::lock::System;
-use crate::platform::{self, Platform};
-use crate::report;
+use crate::spec::lock::System;
 use crate::store::{FixedUmask, Shelf};
-use crate::tree::{DESCRIPTION, Description, Plan, Sharing, Tree};
-use crate::version::Version;
+use crate::toolchain::tree::{DESCRIPTION, Description, Plan, Sharing, Tree};
 
 pub use environment::Environment;
 pub use export::Syntax;

@@ -10,12 +10,12 @@ use fs_err as fs;
 use itertools::Itertools;
 
 use super::{Installer, Toolchain};
-use crate::error::{Error, Result};
-use crate::inventory::{Depth, Inventory};
+use crate::base::error::{Error, Result};
+use crate::base::inventory::{Depth, Inventory};
 use crate::launcher::LOADER;
-use crate::lock::System;
+use crate::spec::lock::System;
 use crate::store::{Claim, FixedUmask, Staging};
-use crate::tree::Sharing;
+use crate::toolchain::tree::Sharing;
 
 const STAGING: &str = ".cuclang-staging";
 /// The staging folder's name once it is whole. Any run may then move its contents into place.

@@ -24,13 +24,11 @@ fn dependencies_point_one_way() {
             for file in sources(path) {
                 for used in fs::read_to_string(&file).unwrap().split("crate::").skip(1) {
                     let used = used.trim_start_matches('{').split([':', ';', ',']).next().unwrap();
-                    // The vocabulary, which comes first, also uses itself.
-                    let allowed = above.contains(&used) || (above.is_empty() && modules.contains(&used));
-                    assert!(allowed, "{} uses {used}", file.display());
+                    assert!(above.contains(&used) || used == *module, "{} uses {used}", file.display());
                 }
             }
         }
         above.extend(modules);
     }
-    assert!(above.len() > 20);
+    assert!(above.len() > 10);
 }

@@ -11,7 +11,7 @@ use super::dependencies;
 use super::options::{OPTIONS, Takes};
 use super::request::{Input, Request};
 use super::targets::Targets;
-use crate::fuzz::{damaged, seeded};
+use crate::base::fuzz::{damaged, seeded};
 
 const LINE: &str = r#"-gencode arch=compute_80,code=[sm_80,compute_80] -gencode=arch=compute_90a,code=\"sm_90a\"
     -arch sm_86 -code=sm_86,compute_86 -Xcompiler "-fPIC,-O2 -g" -Xptxas=-v -DA=1,B\\,2 -I. -lm -std=c++17 -O3

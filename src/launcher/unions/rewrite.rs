@@ -127,7 +127,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::fuzz::{damaged, seeded};
+    use crate::base::fuzz::{damaged, seeded};
 
     const TYPES: &str = r#"%struct.A = type { ptr, i32 }
 %union.U = type { %struct.A }

@@ -1,0 +1,18 @@
+//! clangd's configuration file.
+
+use itertools::Itertools;
+
+use crate::launcher::translate;
+use crate::spec::manifest::Request;
+
+pub fn configuration(request: &Request) -> String {
+    // clangd would take an option's separate value for a second file, and drop it.
+    let pattern = |(name, takes_value): (String, bool)| {
+        let joined = takes_value.then(|| format!("{name}=*"));
+        [name].into_iter().chain(joined)
+    };
+    let removed = translate::spellings().flat_map(pattern).chunks(4);
+    let removed = removed.into_iter().map(|mut line| line.join(", ")).join(",\n    ");
+    let arch = request.archs.last().expect("a request has an architecture");
+    format!(include_str!("clangd.yaml"), arch = arch, removed = removed)
+}

@@ -1,0 +1,84 @@
+//! What a toolchain is to be, before it has files.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::Digest;
+use crate::base::version::Version;
+use crate::compat::{Needs, Verdict};
+use crate::fetch::recipe::Recipe;
+use crate::fetch::role::Role;
+use crate::net::source::Source;
+use crate::spec::arch::Arch;
+use crate::spec::lock::{Archive, Locked};
+use crate::spec::manifest::Request;
+
+/// Takes the place of `bin` on `PATH` when that holds programs which nobody asked for.
+pub const ASKED_PROGRAMS: &str = "path";
+
+/// Everything that decides a toolchain's files.
+pub struct Plan<'a> {
+    pub request: &'a Request,
+    pub locked: &'a Locked,
+    pub verdict: Verdict,
+}
+
+/// What a toolchain says of itself.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    pub key: String,
+    pub llvm: Version,
+    pub cuda: Version,
+    pub archs: BTreeSet<Arch>,
+    /// The CUDA release whose PTX version it emits.
+    pub ptx_of: Version,
+    pub fixes: Vec<String>,
+    /// The folder that goes on `PATH`.
+    pub programs: String,
+}
+
+impl Description {
+    pub fn needs(&self) -> Needs<'_> {
+        Needs { cuda: &self.cuda, archs: &self.archs, ptx_of: &self.ptx_of }
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn recipes(&self) -> Vec<(&'a Archive, Recipe)> {
+        self.locked
+            .archives
+            .iter()
+            .map(|archive| (archive, Recipe::of(archive, self.request, self.locked)))
+            .collect()
+    }
+
+    /// The packages that are kept whole only because another needs them.
+    pub fn dependencies(&self) -> impl Iterator<Item = &'a str> {
+        let archives = self.locked.archives.iter();
+        archives
+            .filter(|archive| Role::of(archive, self.request) == Role::Dependency)
+            .map(|archive| &*archive.name)
+    }
+
+    /// What LLVM's releases from Ubuntu 22.04 need, which is known before they are fetched.
+    pub fn llvm_glibc(&self) -> Option<Version> {
+        let release = self.locked.archives.iter().find(|archive| archive.source == Source::Llvm)?;
+        ["/LLVM-", "ubuntu-22.04"].iter().any(|mark| release.file.contains(mark)).then(|| (2, 34).into())
+    }
+
+    pub fn describe(&self) -> Description {
+        let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
+        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
+        Description {
+            key: Digest::of(&inputs).short(),
+            llvm: self.locked.llvm.clone(),
+            cuda: self.locked.cuda.series().into(),
+            archs: self.request.archs.clone(),
+            ptx_of: self.verdict.ptx_of.clone(),
+            fixes,
+            programs: if self.dependencies().next().is_some() { ASKED_PROGRAMS } else { "bin" }.into(),
+        }
+    }
+}

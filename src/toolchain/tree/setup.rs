@@ -1,0 +1,282 @@
+//! The files that cuclang adds, which make plain `clang++ kernel.cu` work.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+
+use super::plan::ASKED_PROGRAMS;
+use super::{Content, Plan, Tree};
+use crate::base::error::{Error, Result};
+use crate::base::platform::Platform;
+use crate::base::version::Version;
+use crate::compat::{self, Action, Fix};
+use crate::fetch::recipe::expand;
+use crate::launcher::{self, Offload, Settings, Sm};
+use crate::spec::arch::Arch;
+use crate::spec::catalog::{Component, LIBRARIES, TOOLS};
+use crate::spec::lock::{Locked, NVIDIAS_TOOLS, WHOLE_CUDA, WHOLE_LLVM};
+use crate::store::folder::version;
+
+pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
+const LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
+/// For the other platform. Empty unless its Rust target was installed when cuclang was built.
+const FOREIGN_LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/foreign-launcher"));
+/// Searched before clang's own headers.
+const OVERLAY: &str = "share/cuclang/overlay";
+/// Searched after all others.
+const FALLBACK: &str = "share/cuclang/fallback";
+const CMAKE_TOOLCHAIN: &str = "share/cuclang/toolchain.cmake";
+const PYTHON_MINORS: RangeInclusive<u32> = 8..=16;
+/// The first LLVM whose default is the offload driver that links device code itself.
+const NEW_DRIVER_SINCE: u32 = 20;
+
+pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
+    let mut setup = Setup {
+        compiler_tools: compiler_tools(tree, plan.locked)?,
+        tree,
+        plan,
+        flags: Vec::new(),
+        before: String::new(),
+        after: String::new(),
+        mends_unions: false,
+    };
+    setup.toolkit_links()?;
+    setup.sysroot_link()?;
+    for fix in &plan.verdict.fixes {
+        fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
+    }
+    setup.launcher()?;
+    setup.forced_header()?;
+    setup.configuration()?;
+    setup.build_system_files()?;
+    setup.programs_for_path()?;
+    let description = serde_json::to_string_pretty(&plan.describe()).expect("a description is plain data");
+    setup.text(DESCRIPTION, description + "\n")
+}
+
+struct Setup<'s, 'a> {
+    tree: &'s mut Tree<'a>,
+    plan: &'s Plan<'s>,
+    compiler_tools: Version,
+    flags: Vec<String>,
+    before: String,
+    after: String,
+    mends_unions: bool,
+}
+
+impl Setup<'_, '_> {
+    /// The other names by which build systems and conda packages look for CUDA's folders.
+    fn toolkit_links(&mut self) -> Result<()> {
+        let cuda = self.plan.locked.platform.cuda_target_dir();
+        self.link("lib64", "lib")?;
+        ["include", "lib", "nvvm"]
+            .iter()
+            .try_for_each(|name| self.link(&format!("{cuda}/{name}"), &format!("../../{name}")))
+    }
+
+    /// From glibc 2.39 the package has a link there, which is not among the files that are kept.
+    fn sysroot_link(&mut self) -> Result<()> {
+        let path = format!("{}/sysroot/usr/lib64", self.plan.locked.platform.triple());
+        if self.tree.is_folder(&path) || self.tree.contains(&path) {
+            return Ok(());
+        }
+        self.link(&path, "../lib64")
+    }
+
+    fn apply(&mut self, fix: &Fix, action: &Action) -> Result<()> {
+        let explained = |text| format!("\n// {}: {}.\n{text}", fix.name, fix.reason);
+        match *action {
+            Action::Before(text) => self.before += &explained(text),
+            Action::After(text) => self.after += &explained(text),
+            Action::Fallback { name, text } => self.text(&format!("{FALLBACK}/{name}"), explained(text))?,
+            Action::Flag(flag) => self.flags.push(flag.to_owned()),
+            Action::RaisePtx(cuda) => {
+                self.flags.extend(compat::ptx_feature(cuda).map(|ptx| format!("--cuda-feature={ptx}")))
+            }
+            Action::Patch { paths, old, new } => {
+                for path in paths {
+                    let path = expand(path, self.plan.locked.llvm.major(), self.plan.locked.platform);
+                    // NVIDIA's headers differ from release to release, and their faults are loud.
+                    if self.tree.patch(&path, old, new)? && path.starts_with("lib/clang/") {
+                        return Err(unpatchable(fix, &path));
+                    }
+                }
+            }
+            Action::MendUnions => self.mends_unions = true,
+            Action::AdaptFatbinary => {
+                let real =
+                    self.tree.files.remove("bin/fatbinary").ok_or_else(|| incomplete("bin/fatbinary"))?;
+                self.tree.add(launcher::REAL_FATBINARY, real.origin, real.content)?;
+                self.link("bin/fatbinary", "clang")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn launcher(&mut self) -> Result<()> {
+        let Plan { request, locked, .. } = self.plan;
+        let llvm = locked.llvm.major();
+        if !self.tree.contains(launcher::REAL_CLANG) {
+            return Err(incomplete("clang"));
+        }
+        self.tree.add_own("bin/clang", launcher_for(locked.platform)?)?;
+        for name in ["clang++".into(), "clang-cpp".into(), format!("clang-{llvm}"), format!("clang++-{llvm}")]
+        {
+            self.link(&format!("bin/{name}"), "clang")?;
+        }
+        // `[packages]` may have brought NVIDIA's own.
+        if !self.tree.contains("bin/nvcc") {
+            self.link("bin/nvcc", "clang")?;
+        }
+        let offload = match (self.tree.contains("bin/clang-linker-wrapper"), llvm >= NEW_DRIVER_SINCE) {
+            (true, true) => Offload::New,
+            (true, false) => Offload::NewOnRequest,
+            (false, _) => Offload::OldOnly,
+        };
+        if offload == Offload::OldOnly {
+            self.flags.push("--no-offload-new-driver".into());
+        }
+        let absent = |table: &[Component], key: &str, present: &BTreeSet<&Component>| {
+            let absent = table.iter().filter(|component| !present.contains(component));
+            let advice = |component: &Component| format!("add \"{}\" to {key}", component.name);
+            let headers = absent.flat_map(|component| {
+                component.headers.iter().map(|header| ((*header).to_owned(), advice(component))).collect_vec()
+            });
+            headers.collect_vec()
+        };
+        let sm = |arch: &Arch| Sm::parse(&arch.bare());
+        let settings = Settings {
+            cuda: self.compiler_tools.to_string(),
+            archs: request.archs.iter().map(sm).try_collect()?,
+            possible_archs: self.plan.verdict.possible_archs.iter().map(sm).try_collect()?,
+            offload,
+            mends_unions: self.mends_unions,
+            absent_headers: [
+                absent(LIBRARIES, "`libraries` under [cuda]", &request.libraries),
+                absent(TOOLS, "`tools` under [llvm]", &request.tools),
+            ]
+            .concat(),
+        };
+        self.text(launcher::SETTINGS, settings.to_string())?;
+        self.text(launcher::LINK_SCRIPT, include_str!("link.ld"))
+    }
+
+    /// Clang forces this header into CUDA compiles and no others, so standing in for it mends
+    /// CUDA code, in clangd too, and leaves plain C and C++ alone.
+    fn forced_header(&mut self) -> Result<()> {
+        let parts = ["MAJOR", "MINOR", "BUILD"].iter().zip(self.compiler_tools.parts());
+        let version =
+            parts.map(|(part, number)| format!("#define __CUDACC_VER_{part}__ {number}\n")).join("");
+        let header = include_str!("forced_header.h")
+            .replace("// VERSION\n", &version)
+            .replace("// BEFORE\n", &self.before)
+            .replace("// AFTER\n", &self.after);
+        self.text(&format!("{OVERLAY}/__clang_cuda_runtime_wrapper.h"), header)
+    }
+
+    fn configuration(&mut self) -> Result<()> {
+        let locked = self.plan.locked;
+        let triple = locked.platform.triple();
+        let gcc = locked.libstdcxx().ok_or_else(|| incomplete("libstdc++"))?;
+        let flags = [
+            format!("--sysroot=<CFGDIR>/../{triple}/sysroot"),
+            format!("--gcc-install-dir=<CFGDIR>/../lib/gcc/{triple}/{gcc}"),
+            "--cuda-path=<CFGDIR>/..".into(),
+            "-Wno-unknown-cuda-version".into(),
+            format!("-isystem <CFGDIR>/../{OVERLAY}"),
+            // After the user's own folders, so that theirs win.
+            "-idirafter <CFGDIR>/../include".into(),
+            format!("-idirafter <CFGDIR>/../{FALLBACK}"),
+        ];
+        if locked.vendor_archive(WHOLE_LLVM).is_some() {
+            // The channel's clang is built with these defaults.
+            self.flags.push(format!("--target={triple}"));
+            self.flags
+                .extend(["-stdlib=platform", "--rtlib=platform", "--unwindlib=platform"].map(String::from));
+            self.flags.push("-fuse-ld=bfd".into());
+            self.link(&format!("bin/{triple}-ld.bfd"), &format!("{triple}-ld"))?;
+        }
+        self.text("bin/clang.cfg", flags.iter().chain(&self.flags).join("\n") + "\n")?;
+        self.link("bin/clang++.cfg", "clang.cfg")?;
+        self.link("bin/clang-cpp.cfg", "clang.cfg")
+    }
+
+    fn build_system_files(&mut self) -> Result<()> {
+        let archs = self.plan.request.archs.iter().map(|arch| arch.bare()).join(" ");
+        self.text(CMAKE_TOOLCHAIN, include_str!("toolchain.cmake").replace("@ARCHS@", &archs))?;
+        // Debian's Python.h looks for its other half in /usr/include, which no compile searches.
+        let multiarch = self.plan.locked.platform.triple().replace("-conda", "");
+        for minor in PYTHON_MINORS {
+            let header = format!("{multiarch}/python3.{minor}/pyconfig.h");
+            self.text(&format!("{FALLBACK}/{header}"), format!("#include \"/usr/include/{header}\"\n"))?;
+        }
+        Ok(())
+    }
+
+    /// What came only as a dependency must not hide the host's own Python, `curl` or `clear`.
+    fn programs_for_path(&mut self) -> Result<()> {
+        let unasked = self.plan.dependencies().collect_vec();
+        let asked =
+            self.tree.files.iter().filter(|(_, file)| !unasked.is_empty() && !unasked.contains(&file.origin));
+        let names =
+            asked.filter_map(|(path, _)| path.strip_prefix("bin/")).filter(|name| !name.contains('/'));
+        let names = names.map(str::to_owned).collect_vec();
+        names
+            .iter()
+            .try_for_each(|name| self.link(&format!("{ASKED_PROGRAMS}/{name}"), &format!("../bin/{name}")))
+    }
+
+    fn text(&mut self, path: &str, text: impl Into<String>) -> Result<()> {
+        self.tree.add_own(path, Content::text(text))
+    }
+
+    fn link(&mut self, path: &str, target: &str) -> Result<()> {
+        self.tree.add_own(path, Content::Link(target.to_owned()))
+    }
+}
+
+/// The version that NVIDIA's nvcc would report.
+fn compiler_tools(tree: &Tree, locked: &Locked) -> Result<Version> {
+    if locked.vendor_archive(WHOLE_CUDA).is_none() {
+        let archive = locked.vendor_archive(NVIDIAS_TOOLS).or(locked.archive("cuda-nvcc-tools"));
+        return archive.ok_or_else(|| incomplete("ptxas"))?.version.parse();
+    }
+    // The fixes depend on the version, so the manifest's word is not enough.
+    let checked = |path: &str, read: fn(&[u8]) -> Option<Version>| {
+        let found = read(&tree.files.get(path).ok_or_else(|| incomplete(path))?.content.bytes()?);
+        let told = found.as_ref().map_or("an unknown version".into(), Version::to_string);
+        found.filter(|found| found.series() == locked.cuda.series()).ok_or_else(|| {
+            Error::bad_request(format!("this CUDA's {path} is of {told}, not {}", locked.cuda))
+                .hint("correct cuda.version")
+        })
+    };
+    checked("include/cuda.h", version::of_cuda_header).and(checked("bin/ptxas", version::of_ptxas))
+}
+
+pub fn launcher_for(platform: Platform) -> Result<Content> {
+    match platform {
+        Platform::HOST => Ok(Content::program(LAUNCHER)),
+        _ if !FOREIGN_LAUNCHER.is_empty() => Ok(Content::program(FOREIGN_LAUNCHER)),
+        _ => Err(Error::new(format!("this build of cuclang cannot make toolchains for {platform}")).hint(
+            concat!(
+                "run `rustup target add ",
+                env!("CUCLANG_FOREIGN_TARGET"),
+                "`, and install cuclang again"
+            ),
+        )),
+    }
+}
+
+fn unpatchable(fix: &Fix, path: &str) -> Error {
+    Error::bad_request(format!("the fix `{}` does not fit this LLVM's {path}", fix.name))
+        .because(format_args!("without it, {}", fix.reason))
+        .hint(format!(
+            "choose another LLVM; if this one has mended that itself, pass --without-fix {}",
+            fix.name
+        ))
+}
+
+fn incomplete(what: &str) -> Error {
+    Error::new(format!("the locked archives hold no {what}")).hint("run `cuclang lock --update`")
+}
