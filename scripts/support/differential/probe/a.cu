@@ -1,0 +1,2 @@
+#define UNIT a
+#include "unit.h"

@@ -1,0 +1,2 @@
+#define UNIT c
+#include "unit.h"

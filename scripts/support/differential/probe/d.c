@@ -1,0 +1,2 @@
+#define UNIT d
+#include "unit.h"

@@ -1,0 +1,1 @@
+// Only device passes read this file.

@@ -1,0 +1,1 @@
+// Only the host pass reads this file.

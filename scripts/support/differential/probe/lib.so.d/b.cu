@@ -1,0 +1,2 @@
+#define UNIT b
+#include "../unit.h"

@@ -1,0 +1,1 @@
+// Only the passes for sm_90 and later read this file.
