@@ -1,4 +1,4 @@
-//! Builds the launcher, and fingerprints the sources that shape a toolchain.
+//! Builds the compiler driver, and fingerprints the sources that shape a toolchain.
 
 use std::env;
 use std::error::Error;
@@ -10,13 +10,12 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 /// A change to any of these can change a toolchain's files, so it must change its store key.
-const SHAPING: [&str; 12] = [
+const SHAPING: [&str; 11] = [
     "containers/cuclang",
     "src/base/elf.rs",
     "src/base/platform.rs",
     "src/compat",
     "src/fetch",
-    "src/launcher",
     "src/output/artifact",
     "src/output/contained.rs",
     "src/spec/arch.rs",
@@ -27,8 +26,9 @@ const SHAPING: [&str; 12] = [
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = Sha256::new();
-    for source in SHAPING {
-        println!("cargo::rerun-if-changed={source}");
+    let driver = PathBuf::from(env::var("DEP_CUCLANG_CC_SOURCE")?);
+    for source in SHAPING.map(PathBuf::from).into_iter().chain([driver.join("src")]) {
+        println!("cargo::rerun-if-changed={}", source.display());
         for entry in WalkDir::new(source).sort_by_file_name() {
             let entry = entry?;
             if entry.file_type().is_file() {
@@ -40,23 +40,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=CUCLANG_FINGERPRINT={fingerprint}");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let own = env::var("CARGO_CFG_TARGET_ARCH")?;
-    if !build_with_musl(&own, &out.join("launcher"))? {
-        build_launcher(
+    if !build_with_musl(&driver, &own, &out.join("driver"))? {
+        build_driver(
+            &driver,
             &env::var("TARGET")?,
             env::var("RUSTC_LINKER").ok().as_deref(),
-            &out.join("launcher"),
+            &out.join("driver"),
         )?;
     }
     let other = if own == "aarch64" { "x86_64" } else { "aarch64" };
     println!("cargo::rustc-env=CUCLANG_FOREIGN_TARGET={other}-unknown-linux-musl");
-    if !build_with_musl(other, &out.join("foreign-launcher"))? {
-        fs::write(out.join("foreign-launcher"), "")?;
+    if !build_with_musl(&driver, other, &out.join("foreign-driver"))? {
+        fs::write(out.join("foreign-driver"), "")?;
     }
     Ok(())
 }
 
 /// Returns whether Rust has that target. It needs no cross compiler and no static C library of the host's.
-fn build_with_musl(processor: &str, output: &Path) -> Result<bool, Box<dyn Error>> {
+fn build_with_musl(source: &Path, processor: &str, output: &Path) -> Result<bool, Box<dyn Error>> {
     let target = format!("{processor}-unknown-linux-musl");
     let printed =
         Command::new(env::var("RUSTC")?).args(["--print=target-libdir", "--target", &target]).output()?;
@@ -68,31 +69,34 @@ fn build_with_musl(processor: &str, output: &Path) -> Result<bool, Box<dyn Error
         println!("cargo::rerun-if-changed={}", list.display());
     }
     if libraries.exists() {
-        build_launcher(&target, Some("rust-lld"), output)?;
+        build_driver(source, &target, Some("rust-lld"), output)?;
     }
     Ok(libraries.exists())
 }
 
-/// The launcher is static so that it starts wherever a toolchain goes. Cargo cannot link one
-/// target of a package statically, hence the direct call.
-fn build_launcher(target: &str, linker: Option<&str>, output: &Path) -> Result<(), Box<dyn Error>> {
-    let mut rustc = Command::new(env::var("RUSTC")?);
-    rustc
-        .args(["src/launcher/mod.rs", "--crate-name=launcher"])
-        .args(["--edition=2024", "--cap-lints=allow"])
-        .args(["--target", target])
-        .args(["-Copt-level=s", "-Clto", "-Cpanic=abort", "-Cstrip=symbols"])
-        .arg("-Ctarget-feature=+crt-static")
-        .arg("-o")
-        .arg(output);
-    if let Ok(folder) = env::var("CUCLANG_STATIC_LIBC") {
-        rustc.arg(format!("-Lnative={folder}"));
+/// The driver is static so that it starts wherever a toolchain goes. Cargo cannot link one program
+/// of a build statically, nor hand it to a build script, hence a build of its own.
+fn build_driver(
+    source: &Path,
+    target: &str,
+    linker: Option<&str>,
+    output: &Path,
+) -> Result<(), Box<dyn Error>> {
+    let mut flags = vec!["-Ctarget-feature=+crt-static".to_owned()];
+    flags.extend(linker.map(|linker| format!("-Clinker={linker}")));
+    flags.extend(env::var("CUCLANG_STATIC_LIBC").map(|folder| format!("-Lnative={folder}")));
+    // Shared by every build of this profile, which would otherwise each compile the dependencies.
+    let folder = output.ancestors().nth(3).ok_or("OUT_DIR has no parent")?.join("cuclang-cc-static");
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.args(["build", "--release", "--bin=cuclang-cc", "--target", target]);
+    cargo.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(&folder);
+    for setting in ["opt-level=2", "lto=true", "codegen-units=1", "panic='abort'", "strip=true"] {
+        cargo.args(["--config", &format!("profile.release.{setting}")]);
     }
-    if let Some(linker) = linker {
-        rustc.arg(format!("-Clinker={linker}"));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_BUILD_BUILD_DIR", &folder);
+    if !cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").status()?.success() {
+        return Err("could not build the static driver; is the C library's libc.a installed?".into());
     }
-    if !rustc.status()?.success() {
-        return Err("could not build the static launcher; is the C library's libc.a installed?".into());
-    }
+    fs::copy(folder.join(target).join("release/cuclang-cc"), output)?;
     Ok(())
 }

@@ -3,8 +3,6 @@
 //! Each folder may use only those above it. `docs/architecture.md` describes the flow, and
 //! `tests/it/layering.rs` enforces the order.
 
-pub mod launcher;
-
 // Services
 mod base;
 

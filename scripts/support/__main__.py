@@ -3,16 +3,21 @@
 import argparse
 import sys
 
+import differential
 import fixes
 import headers
-import intrinsics
 import pairs
-from toolchains import Pair, tested_pairs
+from hunt import command as hunt
+from toolchains import CORES, Pair, tested_pairs
 
 SAMPLE = [Pair.parse(text) for text in ("18+12.4", "19+12.9", "21+13.0", "22+12.9", "23+13.2")]
 
+# It has commands and options of its own.
+if sys.argv[1:2] == ["hunt"]:
+    sys.exit(not hunt.check(sys.argv[2:]))
+
 parser = argparse.ArgumentParser(prog="scripts/support", description=__doc__)
-parser.add_argument("check", choices=["pairs", "fixes", "headers", "intrinsics"])
+parser.add_argument("check", choices=["pairs", "fixes", "headers", "hunt", "differential"])
 parser.add_argument(
     "pairs", nargs="*", type=Pair.parse, help="default: the tested ones for `pairs`, else five of them"
 )
@@ -21,6 +26,10 @@ parser.add_argument(
 )
 parser.add_argument("--compile-only", action="store_true", help="use no GPU")
 parser.add_argument("--write", action="store_true", help="update docs/support.md")
+parser.add_argument("--count", type=int, default=500, help="how many command lines `differential` tries")
+parser.add_argument("--first", type=int, default=0, help="the number of the first of them")
+parser.add_argument("--seed", type=int, default=0, help="what they are generated from")
+parser.add_argument("--jobs", type=int, default=CORES, help="how many of them run at once")
 options = parser.parse_intermixed_args()
 
 every = tested_pairs()
@@ -35,8 +44,9 @@ match options.check:
         passed = [pairs.check(options.pairs or every, options.compile_only, options.write)]
     case "fixes":
         passed = [fixes.check(not options.compile_only, options.write)]
-    case "headers":
-        passed = [headers.check(pair) for pair in options.pairs or SAMPLE]
+    case "differential":
+        lines = range(options.first, options.first + options.count)
+        passed = [differential.check(options.seed, lines, options.jobs)]
     case _:
-        passed = [intrinsics.check(pair, not options.compile_only) for pair in options.pairs or SAMPLE]
+        passed = [headers.check(pair) for pair in options.pairs or SAMPLE]
 sys.exit(not all(passed))

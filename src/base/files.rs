@@ -37,11 +37,16 @@ pub fn resolve(file: &Path, written: &Path) -> PathBuf {
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_with(path, |file| {
         file.write_all(bytes)?;
-        if file.metadata()?.is_file() {
-            file.sync_all()?;
-        }
-        Ok(())
+        sync(file)
     })
+}
+
+/// Waits for the disk, unless this is a pipe or a device.
+pub fn sync(file: &File) -> Result<()> {
+    if file.metadata()?.is_file() {
+        file.sync_all()?;
+    }
+    Ok(())
 }
 
 pub fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {

@@ -5,8 +5,6 @@ pub mod digest;
 pub mod elf;
 pub mod error;
 pub mod files;
-#[cfg(test)]
-pub mod fuzz;
 pub mod inventory;
 pub mod parallel;
 pub mod platform;

@@ -115,7 +115,7 @@ impl fmt::Display for Answer {
         } else {
             writeln!(
                 f,
-                "{DOUBTFUL}untested{DOUBTFUL:#}; only real compiles can judge {}",
+                "{DOUBTFUL}untested{DOUBTFUL:#}; only real compiles can vouch for {}",
                 verdict.untested.join(" and ")
             )?;
         }

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::{Context, print_json};
+use super::Context;
 use crate::base::error::Result;
 use crate::base::files;
-use crate::output::compdb;
+use crate::output::compdb::Database;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,11 +18,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, Args { file, output }: Args) -> Result<()> {
-    let mut entries = compdb::read(&file)?;
-    let toolchain = context.toolchain()?;
-    entries.iter_mut().try_for_each(|entry| entry.translate(&toolchain))?;
+    let database = Database::open(&file)?;
+    let root = &context.toolchain()?.root;
     match output {
-        Some(path) => files::replace(&path, &serde_json::to_vec_pretty(&entries).map_err(io::Error::from)?),
-        None => print_json(&entries),
+        Some(path) => files::replace_with(&path, |file| {
+            database.translate(root, &*file).and_then(|()| files::sync(file))
+        }),
+        None => database.translate(root, io::stdout().lock()),
     }
 }

@@ -139,7 +139,7 @@ impl Context {
             .verdict
             .fixes
             .retain(|fix| !self.options.without_fix.iter().any(|name| name == fix.name));
-        // A judge would only reject what is broken on purpose.
+        // Probing would only reject what is broken on purpose.
         installer.plan.verdict.untested.retain(|_| self.options.without_fix.is_empty());
         Ok(installer)
     }

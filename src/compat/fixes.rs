@@ -1,4 +1,4 @@
-//! What must be mended for clang, CUDA and libstdc++ to work together, and when.
+//! What must be fixed for clang, CUDA and libstdc++ to work together, and when.
 //!
 //! A range that is open upwards also covers releases newer than the tables.
 
@@ -43,10 +43,12 @@ pub enum Action {
     Flag(&'static str),
     /// Emit the PTX version of this CUDA release, which clang can write but does not choose.
     RaisePtx(Series),
-    /// Put the launcher in front of `fatbinary`.
+    /// Put the driver in front of `fatbinary`.
     AdaptFatbinary,
-    /// Have the launcher rewrite the IR of device compiles.
-    MendUnions,
+    /// A flag for every device pass.
+    DeviceFlag(&'static str),
+    /// The driver has a pass or a rule that it applies when it is told of a fix of this name.
+    InDriver,
 }
 
 const LATER: u32 = u32::MAX;
@@ -84,13 +86,6 @@ macro_rules! placement_delete {
 }
 
 pub const FIXES: &[Fix] = &[
-    Fix {
-        name: "embed-ptx",
-        reason: "clang embeds no PTX, so programs would not run on newer GPUs",
-        probe: "ptx_embedded",
-        when: When { llvm: 20..=LATER, ..ALWAYS },
-        actions: &[Action::Flag("--cuda-include-ptx=all")],
-    },
     Fix {
         name: "float128",
         reason: "libstdc++ uses __float128, which clang 18 rejects in device code",
@@ -296,7 +291,7 @@ pub const FIXES: &[Fix] = &[
         reason: "a union that device code passes or returns by value loses the bytes that pad one of its members",
         probe: "union_by_value",
         when: ALWAYS,
-        actions: &[Action::MendUnions],
+        actions: &[Action::InDriver],
     },
     Fix {
         name: "pure-virtual",

@@ -3,6 +3,7 @@
 mod fixes;
 pub mod gpu;
 mod nearest;
+pub mod releases;
 mod runtime;
 mod tables;
 
@@ -40,7 +41,7 @@ pub struct Combination {
 #[derive(Debug, Serialize)]
 pub struct Verdict {
     pub libstdcxx: u32,
-    /// The parts that the tables cannot vouch for, and that a real compile must judge.
+    /// The parts that the tables cannot vouch for, and that a real compile must probe.
     pub untested: Vec<String>,
     pub fixes: Vec<&'static Fix>,
     /// The oldest driver that runs the machine code.
@@ -186,7 +187,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::fuzz::seeded;
+    use cuclang_cc::fuzz::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

@@ -115,7 +115,7 @@ mod tests {
 
     use super::super::Network;
     use super::*;
-    use crate::base::fuzz::{damaged, seeded};
+    use cuclang_cc::fuzz::{damaged, seeded};
 
     const SAMPLE: &str = "proxy = 'http://me:marker@p'\n[mirrors]\nconda-forge = 'https://me:marker@m/t/marker/c?marker'\n\
                           [tokens]\n'h.example' = 'marker'\n";

@@ -14,7 +14,7 @@ pub const WORKSPACE: &str = "/workspace";
 
 /// cuclang itself need not start there, so a script of its name offers the smoke test.
 pub fn toolchain<'a>(installer: &Installer<'a>, system: Option<&System>) -> Result<Tree<'a>> {
-    let mut tree = installer.judged_tree()?;
+    let mut tree = installer.probed_tree()?;
     system.iter().try_for_each(|system| tree.check_starts_on(system))?;
     for (name, text) in smoke::sources() {
         tree.add_own(&format!("share/cuclang/smoke/{name}"), Content::text(*text))?;

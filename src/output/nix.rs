@@ -22,7 +22,7 @@ const CACHE_INFO: (&str, &str) = ("nix-cache-info", "StoreDir: /nix/store\nWantM
 pub fn write_cache(installer: &Installer, system: &System, cache: &Path) -> Result<String> {
     let variant = format!("nix-{}", Digest::of(system).short());
     let root = installer.variant(&variant, Path::new(""), || {
-        let mut tree = installer.judged_tree()?;
+        let mut tree = installer.probed_tree()?;
         tree.add_loader(installer.fetcher, system)?;
         if let Some((path, origin, _)) = tree.with_replaced().find(|(.., content)| content.placeholder().is_some()) {
             return Err(Error::bad_request(format!("{path} of {origin} must name the folder that it is installed in"))

@@ -108,5 +108,5 @@ pub fn installer<'a>(
             .hint(format!("add \"{platform}\" to host.platforms"))
     })?;
     let plan = Plan { request, locked, verdict: verdict(request, locked)? };
-    Ok(Installer { fetcher, plan, judge: smoke::judge_untested })
+    Ok(Installer { fetcher, plan, probe: smoke::probe_untested })
 }

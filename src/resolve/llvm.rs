@@ -11,15 +11,13 @@ use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::report;
 use crate::base::version::Version;
+use crate::compat::releases::{FIRST_WITHOUT_TINFO, LAST_ENDED, lld_needs_icu};
 use crate::fetch::recipe::OLD_TINFO;
 use crate::net::source::Source;
 use crate::spec::lock::{Archive, WHOLE_LLVM};
 
 const LICENCE: &str = "Apache-2.0 WITH LLVM-exception";
-/// Series up to this one have ended, with the releases that are known.
-const LAST_ENDED: u32 = 22;
 const LAST_PATCH: u32 = 12;
-const FIRST_WITHOUT_TINFO: u32 = 19;
 
 /// Each as its release, the digest and the archive's name.
 const KNOWN: &str = include_str!("llvm-digests.txt");
@@ -80,10 +78,8 @@ impl Wanted<'_> {
 
     /// What builds of LLVM, or the programs built with them, load.
     pub fn llvm_libraries(&self, version: &Version) -> Vec<&'static str> {
-        // 23.1.5 is the first that is known to do without.
-        let needs_icu = (0..5).any(|patch| *version == Version::with_patch((23, 1), patch));
         // Later releases of libxml2 have another soname.
-        let for_lld = ["libxml2 <2.14"].into_iter().chain(needs_icu.then_some("icu 70.*"));
+        let for_lld = ["libxml2 <2.14"].into_iter().chain(lld_needs_icu(version).then_some("icu 70.*"));
         let openmp = self.request.has_tool("openmp").then_some("llvm-openmp");
         let for_lld = for_lld.filter(|_| self.request.has_tool("lld"));
         ["libgcc", "libstdcxx", "libzlib", "zstd"].into_iter().chain(for_lld).chain(openmp).collect()

@@ -10,8 +10,9 @@ use super::{Pick, Resolver};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::version::Version;
+use crate::compat::releases::{LAST_WITH_OLD_DRIVER, OFFLOAD_BINARY_SINCE};
 use crate::compat::{Combination, OLDEST_GLIBC};
-use crate::fetch::recipe::{OFFLOAD_BINARY_SINCE, expand};
+use crate::fetch::recipe::expand;
 use crate::spec::catalog::Component;
 use crate::spec::lock::Locked;
 use crate::spec::manifest::Request;
@@ -24,8 +25,6 @@ const CUDA_CORE: [&str; 4] = [
     "cuda-driver-dev_{platform}",
 ];
 const CURAND_HEADERS: &str = "libcurand-dev";
-/// The last LLVM that can compile without the programs of `clang-tools`.
-const LAST_WITH_OLD_DRIVER: u32 = 23;
 
 pub struct Wanted<'a> {
     pub resolver: &'a Resolver<'a>,

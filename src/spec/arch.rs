@@ -52,12 +52,15 @@ impl Arch {
 
     /// `90a` for `sm_90a`.
     pub fn bare(self) -> String {
-        let suffix = match self.reach {
-            Reach::Forward => "",
-            Reach::Exact => "a",
-            Reach::Family => "f",
-        };
-        format!("{}{suffix}", self.number)
+        format!("{}{}", self.number, String::from_iter(self.suffix()))
+    }
+
+    pub fn suffix(self) -> Option<char> {
+        match self.reach {
+            Reach::Forward => None,
+            Reach::Exact => Some('a'),
+            Reach::Family => Some('f'),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::Toolchain;
 use super::environment::text;
 use crate::base::error::Result;
 use crate::base::platform::Platform;
-use crate::launcher::words;
+use cuclang_cc::words;
 
 impl Toolchain {
     pub fn bazelrc(&self) -> Result<String> {
@@ -31,7 +31,9 @@ impl Toolchain {
             format!("TF_CUDA_PATHS={root}"),
             format!("CUDA_TOOLKIT_PATH={root}"),
         ];
-        let line = |variable: &String| format!("build {}\n", words::join([format!("--repo_env={variable}")]));
+        let line = |variable: &String| {
+            format!("build {}\n", words::join([format!("--repo_env={variable}")]).display())
+        };
         Ok(format!(
             "build --@local_config_cuda//:cuda_compiler=clang\n{}\n# For the rules from before hermetic CUDA.\n{}",
             present.iter().map(line).join(""),

@@ -43,7 +43,7 @@ impl Environment {
             ("CUDA_HOME", root.clone()),
             ("CUDA_PATH", root.clone()),
             ("CUDAToolkit_ROOT", root.clone()),
-            // ccache knows a compiler by its size and time, in which launchers need not differ.
+            // ccache knows a compiler by its size and time, in which drivers need not differ.
             ("CCACHE_EXTRAFILES", list_with("CCACHE_EXTRAFILES", DESCRIPTION, "")?),
             // PyTorch would refuse a clang newer than NVIDIA's nvcc accepts as its host compiler.
             ("TORCH_DONT_CHECK_COMPILER_ABI", "1".into()),

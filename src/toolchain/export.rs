@@ -43,7 +43,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::fuzz::seeded;
+    use cuclang_cc::fuzz::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

@@ -35,7 +35,7 @@ pub struct Installer<'a> {
     pub fetcher: Fetcher<'a>,
     pub plan: Plan<'a>,
     /// Passes or fails the finished files before anyone else can see them.
-    pub judge: fn(&Toolchain, &Plan) -> Result<()>,
+    pub probe: fn(&Toolchain, &Plan) -> Result<()>,
 }
 
 impl<'a> Installer<'a> {
@@ -57,8 +57,8 @@ impl<'a> Installer<'a> {
         Ok(Toolchain { root, description })
     }
 
-    /// The files, for a use other than an install. What is untested is still judged by one.
-    pub fn judged_tree(&self) -> Result<Tree<'a>> {
+    /// The files, for a use other than an install. What is untested is still probed by one.
+    pub fn probed_tree(&self) -> Result<Tree<'a>> {
         if !self.plan.verdict.untested.is_empty() && self.plan.locked.platform == Platform::HOST {
             self.in_store()?;
         }
@@ -100,7 +100,7 @@ impl<'a> Installer<'a> {
             None => check_starts_here(tree.glibc.as_ref())?,
         }
         let inventory = tree.write(dir, root, sharing)?;
-        (self.judge)(
+        (self.probe)(
             &Toolchain { root: fs::canonicalize(dir)?, description: self.plan.describe() },
             &self.plan,
         )?;

@@ -12,10 +12,10 @@ use itertools::Itertools;
 use super::{Installer, Toolchain};
 use crate::base::error::{Error, Result};
 use crate::base::inventory::{Depth, Inventory};
-use crate::launcher::LOADER;
 use crate::spec::lock::System;
 use crate::store::{Claim, FixedUmask, Staging};
 use crate::toolchain::tree::Sharing;
+use cuclang_cc::toolchain::loader::LOADER;
 
 const STAGING: &str = ".cuclang-staging";
 /// The staging folder's name once it is whole. Any run may then move its contents into place.

@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use crate::base::error::Error;
 use crate::base::version::Version;
-use crate::launcher::DRIVER_FOLDERS;
 use crate::spec::arch::Arch;
+use cuclang_cc::toolchain::loader::DRIVER_FOLDERS;
 
 const CUDA_ERROR_STUB_LIBRARY: i32 = 34;
 const CUDA_ERROR_NO_DEVICE: i32 = 100;

@@ -1,7 +1,8 @@
 //! What is kept of conda packages. One that is not listed here, or that the manifest names under
 //! `[packages]`, is kept whole.
 
-use super::{CUDA_TOOLS, LIBDEVICE, OFFLOAD_BINARY_SINCE, Recipe, expand};
+use super::{CUDA_TOOLS, LIBDEVICE, Recipe, expand};
+use crate::compat::releases::OFFLOAD_BINARY_SINCE;
 use crate::spec::lock::{Archive, Locked};
 use crate::spec::manifest::Request;
 use crate::store::archive::Keep;

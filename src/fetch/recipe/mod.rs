@@ -8,16 +8,13 @@ mod vendor;
 
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
-use crate::launcher::DEVICE_QUERY;
 use crate::spec::lock::{Archive, Locked, WHOLE_CUDA, WHOLE_LLVM};
 use crate::spec::manifest::Request;
 use crate::store::archive::{Keep, glob_set};
 use crate::store::folder::Folder;
+use cuclang_cc::toolchain::DEVICE_QUERY;
 
 pub use conda::{OLD_TINFO, SYSTEM_PROGRAMS, is_pruned};
-
-/// The first LLVM whose offload driver packs device code with a program of `llvm-tools`.
-pub const OFFLOAD_BINARY_SINCE: u32 = 22;
 
 const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 const CUDA_TOOLS: &[&str] =

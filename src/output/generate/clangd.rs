@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::launcher::translate;
 use crate::spec::manifest::Request;
 
 pub fn configuration(request: &Request) -> String {
@@ -11,7 +10,7 @@ pub fn configuration(request: &Request) -> String {
         let joined = takes_value.then(|| format!("{name}=*"));
         [name].into_iter().chain(joined)
     };
-    let removed = translate::spellings().flat_map(pattern).chunks(4);
+    let removed = cuclang_cc::nvcc_spellings().flat_map(pattern).chunks(4);
     let removed = removed.into_iter().map(|mut line| line.join(", ")).join(",\n    ");
     let arch = request.archs.last().expect("a request has an architecture");
     format!(include_str!("clangd.yaml"), arch = arch, removed = removed)

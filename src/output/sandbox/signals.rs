@@ -9,7 +9,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use crate::base::error::Result;
-use crate::launcher::exit_code;
+use cuclang_cc::exit_code;
 
 const PASSED: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 /// Undoes inside what bubblewrap is made to ignore.

@@ -126,9 +126,9 @@ mod tests {
     use super::super::terms;
     use super::*;
     use crate::base::digest::Digest;
-    use crate::base::fuzz::{damaged, seeded};
     use crate::base::platform::Platform;
     use crate::spec::manifest::Request;
+    use cuclang_cc::fuzz::{damaged, seeded};
 
     prop_compose! {
         fn archive()(name in "[a-z]{12}", version in r"\PC*", size in 0..1u64 << 40, sha256: [u8; 32], license: Option<String>) -> Archive {

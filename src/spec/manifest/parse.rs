@@ -185,7 +185,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::fuzz::{damaged, seeded};
+    use cuclang_cc::fuzz::{damaged, seeded};
 
     fn parse(text: &str) -> Result<Manifest> {
         manifest(Path::new("cuclang.toml"), text)

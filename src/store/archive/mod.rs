@@ -80,8 +80,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::fuzz::{damaged, seeded};
     use crate::base::inventory::Depth;
+    use cuclang_cc::fuzz::{damaged, seeded};
 
     proptest! {
         #![proptest_config(seeded())]

@@ -20,10 +20,10 @@ use crate::base::files::check_present;
 use crate::base::inventory::Inventory;
 use crate::base::rel_path::RelPath;
 use crate::base::report;
-use crate::launcher::HOST_LIBRARIES;
 use crate::oci::descriptor::parse;
 use crate::store::archive::{ALIASES, Extractor, Keep, Kind, LLVM_LICENCE, plain_name};
 use crate::store::{Shelf, Store};
+use cuclang_cc::toolchain::loader::HOST_LIBRARIES;
 
 const PIN: &str = "pin.json";
 

@@ -12,7 +12,6 @@ use serde::Serialize;
 use crate::base::error::{Error, Result};
 use crate::base::report;
 use crate::compat::gpu::{Driver, Gpus};
-use crate::launcher::{Offload, Settings};
 use crate::toolchain::Toolchain;
 use crate::toolchain::tree::{Description, Plan};
 
@@ -101,7 +100,7 @@ impl fmt::Display for Report<'_> {
 }
 
 /// Lets a toolchain that the tables do not cover be installed only if every program compiles.
-pub fn judge_untested(toolchain: &Toolchain, plan: &Plan) -> Result<()> {
+pub fn probe_untested(toolchain: &Toolchain, plan: &Plan) -> Result<()> {
     if plan.verdict.untested.is_empty() {
         return Ok(());
     }
@@ -113,14 +112,9 @@ pub fn judge_untested(toolchain: &Toolchain, plan: &Plan) -> Result<()> {
         ));
         return Ok(());
     }
-    report::status("Judging", format_args!("the untested {untested} by real compiles"));
+    report::status("Probing", format_args!("the untested {untested} by real compiles"));
     let scratch = tempfile::tempdir()?;
-    let mut suite = Suite::built_in(true)?;
-    // Such an LLVM refuses -fgpu-rdc with the tested versions too.
-    if Settings::read(&toolchain.root)?.offload == Offload::OldOnly {
-        suite.programs.retain(|program| &*program.name != "relocatable");
-    }
-    let build = Build::compile(toolchain, &suite, &[], scratch.path())?;
+    let build = Build::compile(toolchain, &Suite::built_in(true)?, &[], scratch.path())?;
     match build.programs.into_iter().find_map(|program| Some((program.name, program.failure?))) {
         None => Ok(()),
         Some((name, reason)) => {

@@ -5,9 +5,9 @@ use super::{Content, Plan, Tree, own_llvm};
 use crate::base::error::{Error, Result};
 use crate::fetch::Unpacked;
 use crate::fetch::recipe::Recipe;
-use crate::launcher::REAL_CLANG;
 use crate::spec::lock::{Locked, WHOLE_LLVM};
 use crate::store::archive::{Contents, Kind, LICENCES, Placeholder};
+use cuclang_cc::toolchain::REAL_CLANG;
 
 pub fn add_package<'a>(tree: &mut Tree<'a>, plan: &Plan, package: &Unpacked<'a>) -> Result<()> {
     let Unpacked { archive, dir } = package;

@@ -1,4 +1,4 @@
-//! Toolchains whose programs start through the launcher, which finds their glibc or other libraries.
+//! Toolchains whose programs start through the driver, which finds their glibc or other libraries.
 
 use itertools::Itertools;
 
@@ -8,13 +8,13 @@ use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::rel_path::RelPath;
 use crate::fetch::Fetcher;
-use crate::launcher::{LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
 use crate::spec::lock::System;
+use cuclang_cc::toolchain::loader::{LOADER, LOADER_LIBRARIES, REAL_SUFFIX};
 
 impl Tree<'_> {
     pub fn add_loader(&mut self, fetcher: Fetcher, system: &System) -> Result<()> {
         self.check_starts_on(system)?;
-        self.put_launcher_before_programs(system.platform, |_| true)?;
+        self.put_driver_before_programs(system.platform, |_| true)?;
         let glibc = system.with_archives(system.sysroot().into_iter().cloned().collect());
         for (path, file) in Tree::system(fetcher, &glibc)?.files {
             let path = match path.strip_prefix(GLIBC) {
@@ -40,7 +40,7 @@ impl Tree<'_> {
         }
     }
 
-    pub(super) fn put_launcher_before_programs(
+    pub(super) fn put_driver_before_programs(
         &mut self,
         platform: Platform,
         is_chosen: impl Fn(&str) -> bool,
@@ -54,7 +54,7 @@ impl Tree<'_> {
             {
                 let real = self.files.remove(&path).expect("it was just listed");
                 self.add(&format!("{path}{REAL_SUFFIX}"), real.origin, real.content)?;
-                self.add_own(&path, setup::launcher_for(platform)?)?;
+                self.add_own(&path, Content::program(setup::driver_for(platform)?))?;
             }
         }
         Ok(())

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use super::{Content, MOST_LINKS, Plan, Tree};
 use crate::base::error::{Error, Result};
 use crate::base::version::Version;
-use crate::launcher::{HOST_LIBRARIES, REAL_CLANG};
 use crate::spec::lock::WHOLE_LLVM;
 use crate::spec::manifest::Origin;
 use crate::store::folder::version;
+use cuclang_cc::toolchain::REAL_CLANG;
+use cuclang_cc::toolchain::loader::HOST_LIBRARIES;
 
 const HOST_LIBRARIES_NOTE: &str =
     "While this folder exists, LLVM's programs load libraries from it and from its parent.\n";
@@ -55,7 +56,7 @@ pub fn add(tree: &mut Tree, plan: &Plan, files: &Files) -> Result<()> {
     }
     if !look_beside_themselves || tree.is_folder(HOST_LIBRARIES) {
         tree.add_own(&format!("{HOST_LIBRARIES}/README"), Content::text(HOST_LIBRARIES_NOTE))?;
-        tree.put_launcher_before_programs(platform, |origin| origin == WHOLE_LLVM)?;
+        tree.put_driver_before_programs(platform, |origin| origin == WHOLE_LLVM)?;
     }
     Ok(())
 }

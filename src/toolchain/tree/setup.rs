@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use cuclang_cc::Sm;
+use cuclang_cc::toolchain::{self as driver, Settings};
 use itertools::Itertools;
 
 use super::plan::ASKED_PROGRAMS;
@@ -10,26 +12,23 @@ use super::{Content, Plan, Tree};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::version::Version;
-use crate::compat::{self, Action, Fix};
+use crate::compat::{self, Action, Fix, releases};
 use crate::fetch::recipe::expand;
-use crate::launcher::{self, Offload, Settings, Sm};
 use crate::spec::arch::Arch;
 use crate::spec::catalog::{Component, LIBRARIES, TOOLS};
 use crate::spec::lock::{Locked, NVIDIAS_TOOLS, WHOLE_CUDA, WHOLE_LLVM};
 use crate::store::folder::version;
 
 pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
-const LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
+const DRIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/driver"));
 /// For the other platform. Empty unless its Rust target was installed when cuclang was built.
-const FOREIGN_LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/foreign-launcher"));
+const FOREIGN_DRIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/foreign-driver"));
 /// Searched before clang's own headers.
 const OVERLAY: &str = "share/cuclang/overlay";
 /// Searched after all others.
 const FALLBACK: &str = "share/cuclang/fallback";
 const CMAKE_TOOLCHAIN: &str = "share/cuclang/toolchain.cmake";
 const PYTHON_MINORS: RangeInclusive<u32> = 8..=16;
-/// The first LLVM whose default is the offload driver that links device code itself.
-const NEW_DRIVER_SINCE: u32 = 20;
 
 pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
     let mut setup = Setup {
@@ -39,14 +38,14 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
         flags: Vec::new(),
         before: String::new(),
         after: String::new(),
-        mends_unions: false,
+        device_flags: Vec::new(),
     };
     setup.toolkit_links()?;
     setup.sysroot_link()?;
     for fix in &plan.verdict.fixes {
         fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
     }
-    setup.launcher()?;
+    setup.driver()?;
     setup.forced_header()?;
     setup.configuration()?;
     setup.build_system_files()?;
@@ -62,7 +61,7 @@ struct Setup<'s, 'a> {
     flags: Vec<String>,
     before: String,
     after: String,
-    mends_unions: bool,
+    device_flags: Vec<String>,
 }
 
 impl Setup<'_, '_> {
@@ -103,24 +102,28 @@ impl Setup<'_, '_> {
                     }
                 }
             }
-            Action::MendUnions => self.mends_unions = true,
+            Action::DeviceFlag(flag) => self.device_flags.extend(flag.split(' ').map(String::from)),
+            Action::InDriver => {}
             Action::AdaptFatbinary => {
                 let real =
                     self.tree.files.remove("bin/fatbinary").ok_or_else(|| incomplete("bin/fatbinary"))?;
-                self.tree.add(launcher::REAL_FATBINARY, real.origin, real.content)?;
+                self.tree.add(driver::REAL_FATBINARY, real.origin, real.content)?;
                 self.link("bin/fatbinary", "clang")?;
             }
         }
         Ok(())
     }
 
-    fn launcher(&mut self) -> Result<()> {
+    fn driver(&mut self) -> Result<()> {
         let Plan { request, locked, .. } = self.plan;
         let llvm = locked.llvm.major();
-        if !self.tree.contains(launcher::REAL_CLANG) {
+        if !self.tree.contains(driver::REAL_CLANG) {
             return Err(incomplete("clang"));
         }
-        self.tree.add_own("bin/clang", launcher_for(locked.platform)?)?;
+        let key = self.plan.describe().key;
+        // sccache tells compilers apart by their bytes.
+        let bytes = [driver_for(locked.platform)?, key.as_bytes()].concat().into();
+        self.tree.add_own("bin/clang", Content::Made { bytes, executable: true, placeholder: None })?;
         for name in ["clang++".into(), "clang-cpp".into(), format!("clang-{llvm}"), format!("clang++-{llvm}")]
         {
             self.link(&format!("bin/{name}"), "clang")?;
@@ -129,12 +132,7 @@ impl Setup<'_, '_> {
         if !self.tree.contains("bin/nvcc") {
             self.link("bin/nvcc", "clang")?;
         }
-        let offload = match (self.tree.contains("bin/clang-linker-wrapper"), llvm >= NEW_DRIVER_SINCE) {
-            (true, true) => Offload::New,
-            (true, false) => Offload::NewOnRequest,
-            (false, _) => Offload::OldOnly,
-        };
-        if offload == Offload::OldOnly {
+        if !self.tree.contains("bin/clang-linker-wrapper") {
             self.flags.push("--no-offload-new-driver".into());
         }
         let absent = |table: &[Component], key: &str, present: &BTreeSet<&Component>| {
@@ -145,24 +143,32 @@ impl Setup<'_, '_> {
             });
             headers.collect_vec()
         };
-        let sm = |arch: &Arch| Sm::parse(&arch.bare());
+        let sm = |arch: &Arch| Sm { number: arch.number, suffix: arch.suffix() };
         let settings = Settings {
             cuda: self.compiler_tools.to_string(),
-            archs: request.archs.iter().map(sm).try_collect()?,
-            possible_archs: self.plan.verdict.possible_archs.iter().map(sm).try_collect()?,
-            offload,
-            mends_unions: self.mends_unions,
+            archs: request.archs.iter().map(sm).collect(),
+            possible_archs: self.plan.verdict.possible_archs.iter().map(sm).collect(),
+            key,
+            fixes: self.plan.verdict.fixes.iter().map(|fix| fix.name.into()).collect(),
+            device_flags: self.device_flags.clone(),
+            keeps_kernels_private: locked.cuda.series() >= releases::PRIVATE_KERNELS_SINCE,
+            system_libstdcxx: releases::system_libstdcxx(request.glibc.series())
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
             absent_headers: [
                 absent(LIBRARIES, "`libraries` under [cuda]", &request.libraries),
                 absent(TOOLS, "`tools` under [llvm]", &request.tools),
             ]
             .concat(),
         };
-        self.text(launcher::SETTINGS, settings.to_string())?;
-        self.text(launcher::LINK_SCRIPT, include_str!("link.ld"))
+        self.text(driver::SETTINGS, settings.to_string())?;
+        self.text(driver::VOLATILE_HEADER, include_str!("volatile.h"))?;
+        self.text(driver::STREAMS_SOURCE, include_str!("streams.cpp"))?;
+        self.text(driver::LINK_SCRIPT, include_str!("link.ld"))
     }
 
-    /// Clang forces this header into CUDA compiles and no others, so standing in for it mends
+    /// Clang forces this header into CUDA compiles and no others, so standing in for it fixes
     /// CUDA code, in clangd too, and leaves plain C and C++ alone.
     fn forced_header(&mut self) -> Result<()> {
         let parts = ["MAJOR", "MINOR", "BUILD"].iter().zip(self.compiler_tools.parts());
@@ -254,10 +260,10 @@ fn compiler_tools(tree: &Tree, locked: &Locked) -> Result<Version> {
     checked("include/cuda.h", version::of_cuda_header).and(checked("bin/ptxas", version::of_ptxas))
 }
 
-pub fn launcher_for(platform: Platform) -> Result<Content> {
+pub fn driver_for(platform: Platform) -> Result<&'static [u8]> {
     match platform {
-        Platform::HOST => Ok(Content::program(LAUNCHER)),
-        _ if !FOREIGN_LAUNCHER.is_empty() => Ok(Content::program(FOREIGN_LAUNCHER)),
+        Platform::HOST => Ok(DRIVER),
+        _ if !FOREIGN_DRIVER.is_empty() => Ok(FOREIGN_DRIVER),
         _ => Err(Error::new(format!("this build of cuclang cannot make toolchains for {platform}")).hint(
             concat!(
                 "run `rustup target add ",
@@ -272,7 +278,7 @@ fn unpatchable(fix: &Fix, path: &str) -> Error {
     Error::bad_request(format!("the fix `{}` does not fit this LLVM's {path}", fix.name))
         .because(format_args!("without it, {}", fix.reason))
         .hint(format!(
-            "choose another LLVM; if this one has mended that itself, pass --without-fix {}",
+            "choose another LLVM; if this one has fixed that itself, pass --without-fix {}",
             fix.name
         ))
 }

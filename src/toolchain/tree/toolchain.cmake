@@ -1,4 +1,4 @@
-# Written by cuclang, for `cmake --toolchain`. Add -DCMAKE_CUDA_COMPILER=nvcc for the nvcc front.
+# Written by cuclang, for `cmake --toolchain`. Add -DCMAKE_CUDA_COMPILER=nvcc for nvcc.
 get_filename_component(CUDAToolkit_ROOT "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(CMAKE_C_COMPILER "${CUDAToolkit_ROOT}/bin/clang")
 set(CMAKE_CXX_COMPILER "${CUDAToolkit_ROOT}/bin/clang++")

@@ -1,0 +1,92 @@
+//! A job of clang's compiler proper, `clang -cc1`, as clang's own driver words it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use crate::words::{Text, Words};
+
+const CODE_ACTIONS: [&str; 4] = ["-S", "-emit-obj", "-emit-llvm", "-emit-llvm-bc"];
+/// Options with a value, whose work is done once the source has become IR.
+const FRONT_END_ONLY: [&str; 6] = [
+    "-dependency-file",
+    "-fcuda-include-gpubinary",
+    "-header-include-file",
+    "-mlink-bitcode-file",
+    "-mlink-builtin-bitcode",
+    "-serialize-diagnostic-file",
+];
+
+#[derive(Clone)]
+pub struct Cc1 {
+    options: Words,
+    /// `-x`, the language and the file.
+    input: Words,
+}
+
+impl Cc1 {
+    /// Takes the words after the program's name. Also returns the file that the job would write.
+    pub fn read(words: &[OsString]) -> Option<(Self, Option<OsString>)> {
+        let (options, input) = words.split_last_chunk::<3>()?;
+        if *options.first()? != "-cc1" || input[0] != "-x" {
+            return None;
+        }
+        let mut job = Self { options: options.to_vec(), input: input.to_vec() };
+        let place = job.options.iter().rposition(|word| word == "-o");
+        let output = place.and_then(|place| job.options.drain(place..place + 2).next_back());
+        Some((job, output))
+    }
+
+    /// The last value of an option whose value is the next word.
+    pub fn value(&self, name: &str) -> Option<&OsStr> {
+        self.options.windows(2).rfind(|pair| pair[0] == name).map(|pair| &*pair[1])
+    }
+
+    /// The last value of an option that has it joined on.
+    pub fn joined(&self, start: &str) -> Option<&OsStr> {
+        self.options.iter().rev().find_map(|word| word.after(start))
+    }
+
+    pub fn with(mut self, options: Words) -> Self {
+        self.options.extend(options);
+        self
+    }
+
+    pub fn without(mut self, is_unwanted: impl Fn(&OsStr) -> bool) -> Self {
+        self.options.retain(|word| !is_unwanted(word));
+        self
+    }
+
+    /// The first half of the job: from source to IR as text, which nothing has optimised.
+    pub fn front_end(&self) -> Self {
+        let is_action =
+            |word: &OsStr| CODE_ACTIONS.iter().any(|action| word == *action) || word.begins("-flto=");
+        self.clone().without(is_action).with(words!["-emit-llvm", "-disable-llvm-passes"])
+    }
+
+    /// The second half: from that IR to what the job would have made.
+    pub fn back_end(&self, ir: &Path) -> Self {
+        let mut options = Words::new();
+        let mut words = self.options.iter();
+        while let Some(word) = words.next() {
+            if FRONT_END_ONLY.iter().any(|name| word == name) {
+                words.next();
+            } else if word != "-discard-value-names" && word != "-v" && !word.begins("-ftime-trace") {
+                options.push(word.clone());
+            }
+        }
+        if self.joined("-fcuda-is-device").is_some() {
+            // With line information, comments would be most of the PTX, and would name the toolchain's folder.
+            options.push("-fno-verbose-asm".into());
+            // Clang tells the back end to fuse multiplications and additions only when it reads source.
+            let fuses = self.joined("-ffp-contract=").is_none_or(|mode| mode.begins("fast"));
+            if fuses && self.joined("-nvptx-fma-level").is_none() {
+                options.extend(words!["-mllvm", "-nvptx-fma-level=2"]);
+            }
+        }
+        Self { options, input: words!["-x", "ir", ir] }
+    }
+
+    pub fn words(&self) -> Words {
+        [&self.options[..], &self.input].concat()
+    }
+}
