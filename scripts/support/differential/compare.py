@@ -42,11 +42,6 @@ INTENDED = [
         r"(image .*|ptx|cubin|preprocessed): macros of .: __(OPTIMIZE|PIE|FAST_MATH|SSP_STRONG|AVX2)__:",
     ),
     Intended(
-        "Kernel symbols",
-        "Clang puts `__device_stub__` before a kernel's name in host code.",
-        r"symbols: kernel prefix: nvcc absent",
-    ),
-    Intended(
         "Device functions",
         "Clang gives a `__device__` function no host symbol; nvcc's is a stub that exits.",
         r"symbols: function_.: nvcc `.*`, driver absent",
