@@ -16,6 +16,7 @@ class Case(NamedTuple):
     threads: int
     # In units of the last place. Integers are always exact.
     tolerance: int = 0
+    subnormals_are_zero: bool = False
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Case":
@@ -23,7 +24,9 @@ class Case(NamedTuple):
         return case._replace(columns=tuple(Column(Lane(*lane), lanes) for lane, lanes in fields[2]))
 
     def memory(self) -> bytes:
-        return b"".join(filled(column, position, self.threads) for position, column in enumerate(self.columns))
+        return b"".join(
+            filled(column, position, self.threads) for position, column in enumerate(self.columns)
+        )
 
     def row(self, memory: bytes, thread: int) -> Iterator[tuple[Lane, int]]:
         starts = accumulate((column.size * self.threads for column in self.columns), initial=0)
@@ -38,7 +41,7 @@ class Case(NamedTuple):
         gaps = {}
         for thread in range(self.threads):
             pairs = zip(self.row(ours, thread), self.row(theirs, thread), strict=True)
-            gap = max(distance(lane, our, their) for (lane, our), (_, their) in pairs)
+            gap = max(self.distance(lane, our, their) for (lane, our), (_, their) in pairs)
             if gap > self.tolerance:
                 gaps[thread] = gap
         if not gaps:
@@ -51,15 +54,14 @@ class Case(NamedTuple):
         by = f" by up to {gaps[worst]} ulp" if gaps[worst] < math.inf else ""
         return f"{len(gaps)} threads differ{by}; thread {worst} turns ({before}) into ({our}), nvcc ({their})"
 
-
-def distance(lane: Lane, a: int, b: int) -> float:
-    if a == b:
-        return 0
-    if not lane.exponent_bits:
-        return math.inf
-    nans = sum(bits % lane.sign > lane.infinity for bits in (a, b))
-    if nans:
-        # Neither compiler promises the sign or payload of a NaN.
-        return 0 if nans == 2 else math.inf
-    a, b = (lane.sign - 1 - bits if bits & lane.sign else bits for bits in (a, b))
-    return abs(a - b)
+    def distance(self, lane: Lane, a: int, b: int) -> float:
+        if not lane.exponent_bits:
+            return 0 if a == b else math.inf
+        sizes = a % lane.sign, b % lane.sign
+        if max(sizes) > lane.infinity:
+            # Neither compiler promises the sign or payload of a NaN.
+            return 0 if min(sizes) > lane.infinity else math.inf
+        if self.subnormals_are_zero and 0 < max(sizes) < 1 << lane.fraction_bits:
+            return 0
+        a, b = (lane.sign - 1 - bits if bits & lane.sign else bits for bits in (a, b))
+        return abs(a - b)

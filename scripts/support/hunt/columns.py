@@ -56,7 +56,13 @@ class Lane(NamedTuple):
     def edges(self) -> list[int]:
         if self.exponent_bits:
             largest_subnormal = (1 << self.fraction_bits) - 1
-            limits = [1, self.sign | largest_subnormal, self.infinity - 1, self.sign - 1, self.encode(0.5) - 1]
+            limits = [
+                1,
+                self.sign | largest_subnormal,
+                self.infinity - 1,
+                self.sign - 1,
+                self.encode(0.5) - 1,
+            ]
             return [self.encode(number) for number in EDGE_NUMBERS] + limits
         small = [0, 1, 2, 7, 31, 32, 33, 64, 255, -1, -2, -33]
         packed = [0x7F7F8080, 0x807F01FF, 0x8000FFFF, 0x7FFF8000, 0x800000, 0xFFFFFF, 0x1000001]
@@ -83,7 +89,9 @@ class Column(NamedTuple):
 
     def read(self, memory: bytes, thread: int) -> list[int]:
         step, start = self.size // self.lanes, thread * self.size
-        return [int.from_bytes(memory[at : at + step], "little") for at in range(start, start + self.size, step)]
+        return [
+            int.from_bytes(memory[at : at + step], "little") for at in range(start, start + self.size, step)
+        ]
 
 
 @cache

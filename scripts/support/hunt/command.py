@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from toolchains import CORES, Pair
+
 from hunt import instructions, intrinsics, kernels
 from hunt.arbiter import judge
 from hunt.cases import Case
 from hunt.declared import declared
 from hunt.programs import REFERENCE, Batch, Difference, build, compare
 from hunt.reduce import reduce
-from toolchains import CORES, Pair
 
 CASES_A_PROGRAM = 250
 Compilers = dict[str, Path]
@@ -39,10 +40,14 @@ def parser() -> argparse.ArgumentParser:
     for each in (ptx, sweep):
         each.add_argument("--only", default="", metavar="TEXT", help="the functions with this in their name")
     for each in (sweep, generated):
-        each.add_argument("--emit", type=Path, metavar="FOLDER", help="only build, for `run`; give --arch too")
+        each.add_argument(
+            "--emit", type=Path, metavar="FOLDER", help="only build, for `run`; give --arch too"
+        )
     generated.add_argument("--seed", type=int, default=0, help="the first kernel's; the others count up")
     generated.add_argument("--count", type=int, default=1000, help="default: %(default)s")
-    generated.add_argument("--reduce", type=int, default=0, metavar="N", help="shrink and print N that differ")
+    generated.add_argument(
+        "--reduce", type=int, default=0, metavar="N", help="shrink and print N that differ"
+    )
     commands.add_parser("run", help="compare what --emit built").add_argument("folder", type=Path)
     return top
 
@@ -63,7 +68,9 @@ def emit(batches: dict[str, Batch], compilers: Compilers, folder: Path, size: in
             for part in range(parts):
                 # Neighbours cost alike, so they are dealt out.
                 dealt = batch._replace(cases=batch.cases[part::parts])
-                jobs += [pool.submit(build, dealt, *each, folder / f"{title}-{part}") for each in compilers.items()]
+                jobs += [
+                    pool.submit(build, dealt, *each, folder / f"{title}-{part}") for each in compilers.items()
+                ]
         for job in jobs:
             job.result()
 

@@ -54,7 +54,8 @@ template <class T> T shuffle(unsigned mask, T value, int source, int width, bool
   const unsigned chosen = source >= width || (source < 0 && !may_precede) ? lane : first + source;
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof value);
-  bits = gather(warp(mask), bits, bits, [=](auto kept, auto offer, auto from) { return from == chosen ? offer : kept; });
+  const auto choose = [=](auto kept, auto offer, auto from) { return from == chosen ? offer : kept; };
+  bits = gather(warp(mask), bits, bits, choose);
   memcpy(&value, &bits, sizeof value);
   return value;
 }
@@ -101,15 +102,27 @@ static int cudaLaunchKernel(const void* kernel, unsigned blocks, unsigned, void*
 #define FOLD(expression) [=](auto sum, uint64_t offer, unsigned lane) { return expression; }
 static void __syncthreads() { cpu::meet(~0ull); }
 static int __syncthreads_count(bool c) { return cpu::gather(~0ull, c, 0, FOLD(sum + offer)); }
-static unsigned __ballot_sync(unsigned m, bool c) { return cpu::gather(cpu::warp(m), c, 0u, FOLD(sum | offer << lane)); }
+static unsigned __ballot_sync(unsigned m, bool c) {
+  return cpu::gather(cpu::warp(m), c, 0u, FOLD(sum | offer << lane));
+}
 static int __any_sync(unsigned m, bool c) { return __ballot_sync(m, c) != 0; }
 static int __all_sync(unsigned m, bool c) { return __ballot_sync(m, c) == m; }
-static unsigned __match_any_sync(unsigned m, uint64_t v) { return cpu::gather(cpu::warp(m), v, 0u, FOLD(sum | unsigned(offer == v) << lane)); }
-static unsigned __reduce_add_sync(unsigned m, unsigned v) { return cpu::gather(cpu::warp(m), v, 0u, FOLD(sum + offer)); }
-static int __reduce_min_sync(unsigned m, int v) { return cpu::gather(cpu::warp(m), v, v, FOLD(min(sum, int(offer)))); }
+static unsigned __match_any_sync(unsigned m, uint64_t v) {
+  return cpu::gather(cpu::warp(m), v, 0u, FOLD(sum | unsigned(offer == v) << lane));
+}
+static unsigned __reduce_add_sync(unsigned m, unsigned v) {
+  return cpu::gather(cpu::warp(m), v, 0u, FOLD(sum + offer));
+}
+static int __reduce_min_sync(unsigned m, int v) {
+  return cpu::gather(cpu::warp(m), v, v, FOLD(min(sum, int(offer))));
+}
 template <class T> T __shfl_sync(unsigned m, T v, int n, int w = 32) { return cpu::shuffle(m, v, n % w, w); }
-template <class T> T __shfl_up_sync(unsigned m, T v, int n, int w) { return cpu::shuffle(m, v, threadIdx.x % w - n, w); }
-template <class T> T __shfl_down_sync(unsigned m, T v, int n, int w) { return cpu::shuffle(m, v, threadIdx.x % w + n, w); }
+template <class T> T __shfl_up_sync(unsigned m, T v, int n, int w) {
+  return cpu::shuffle(m, v, threadIdx.x % w - n, w);
+}
+template <class T> T __shfl_down_sync(unsigned m, T v, int n, int w) {
+  return cpu::shuffle(m, v, threadIdx.x % w + n, w);
+}
 template <class T> T __shfl_xor_sync(unsigned m, T v, int n, int w) {
   return cpu::shuffle(m, v, (threadIdx.x % 32 ^ n) - (threadIdx.x % 32 & -w), w, true);
 }
@@ -125,7 +138,9 @@ static int __mulhi(int a, int b) { return int64_t(a) * b >> 32; }
 static uint64_t __umul64hi(uint64_t a, uint64_t b) { return (unsigned __int128)a * b >> 64; }
 static int __mul24(unsigned a, unsigned b) { return int64_t(int(a << 8) >> 8) * (int(b << 8) >> 8); }
 static unsigned __sad(int a, int b, unsigned c) { return std::abs(int64_t(a) - b) + c; }
-static unsigned __funnelshift_l(unsigned low, unsigned high, unsigned n) { return (uint64_t(high) << 32 | low) << n % 32 >> 32; }
+static unsigned __funnelshift_l(unsigned low, unsigned high, unsigned n) {
+  return (uint64_t(high) << 32 | low) << n % 32 >> 32;
+}
 static unsigned __brev(unsigned x) {
   unsigned result = 0;
   for (int n = 0; n < 32; n++) result = result << 1 | (x >> n & 1);

@@ -5,8 +5,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from hunt.columns import Column, Lane
 from toolchains import output
+
+from hunt.columns import Column, Lane
 
 HEADERS = """\
 #include <cuComplex.h>
@@ -22,8 +23,8 @@ DECLARATION = re.compile(r"@ ?([\w *&:<>]*?) ?\b(\w+|operator ?[^\w (]+) ?\(([^(
 NOISE = re.compile(r'\b(extern|static|inline|__inline__|constexpr|enum|__restrict__)\b|"C"')
 # The toolkit's helpers, its device runtime, and members of classes.
 UNDOCUMENTED = re.compile(
-    r"_impl$|internal|_helper$|_simpl_|^__cmath|^__assert|^__nvvm|^__nv_(?!cvt_|bswap)|^__\w+Atomic|^_*cuda|^operator=?$"
-    r"|^__(finite|isinf|isnan|signbit)|^__(any|all|ballot)$|^(any|all|ballot|sizeof)$"
+    r"_impl$|internal|_helper$|_simpl_|^__cmath|^__assert|^__nvvm|^__nv_(?!cvt_|bswap)|^__\w+Atomic"
+    r"|^_*cuda|^operator=?$|^__(finite|isinf|isnan|signbit)|^__(any|all|ballot)$|^(any|all|ballot|sizeof)$"
 )
 HALF, BFLOAT, FLOAT, DOUBLE = Lane(16, 5), Lane(16, 8), Lane(32, 8), Lane(64, 11)
 SCALARS = {
@@ -68,7 +69,9 @@ def column(kind: str) -> Column | None:
     for pattern, named in NAMED.items():
         if re.fullmatch(pattern, kind):
             return named
-    vector = re.fullmatch(rf"(?:(?:un)?signed |u(?!ns))?({'|'.join(SCALARS)})(?: long)?(?: int)?([1-4]?)", kind)
+    vector = re.fullmatch(
+        rf"(?:(?:un)?signed |u(?!ns))?({'|'.join(SCALARS)})(?: long)?(?: int)?([1-4]?)", kind
+    )
     return Column(SCALARS[vector[1]], int(vector[2] or 1)) if vector else None
 
 

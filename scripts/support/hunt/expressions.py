@@ -1,5 +1,6 @@
 """Random expressions that have one right value: no overflow, no wide shift, no NaN's bits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
@@ -29,7 +30,15 @@ FLOAT_FORMS = (
     # Adding zero hides which of two zeros was chosen.
     *("fmin{f}({a}, {b}) + 0", "fmax{f}({a}, {b}) + 0"),
 )
-CONDITIONS = ("{a} < {b}", "{a} <= {b}", "{a} == {b}", "{a} != {b}", "!({a} > {b})", "{i} & 1", "{c} && {i} > 9")
+CONDITIONS = (
+    "{a} < {b}",
+    "{a} <= {b}",
+    "{a} == {b}",
+    "{a} != {b}",
+    "!({a} > {b})",
+    "{i} & 1",
+    "{c} && {i} > 9",
+)
 NUMBERS = ("0.", "-0.", "1.", "-1.", "0.5", "2.", "3.", "0.1", "-7.25", "1e-3", "1e9", "1e-40")
 
 
@@ -72,7 +81,7 @@ class Expressions:
 
     def fill(self, form: str, kind: str, depth: int) -> str:
         bits = width(kind) if kind in INTEGERS else 0
-        makers = {
+        makers: dict[str, Callable[[], str]] = {
             "a": lambda: self.value(kind, depth),
             "b": lambda: self.value(kind, depth),
             "i": lambda: self.integer(depth),
@@ -83,4 +92,6 @@ class Expressions:
             "small": lambda: str(self.rng.choice([2, 3, 7, 10, 16, 255, -5])),
         }
         parts = {name: make() for name, make in makers.items() if f"{{{name}}}" in form}
-        return form.format(T=kind, U="u64" if bits == 64 else "u32", top=bits - 1, f="f" * (kind == "float"), **parts)
+        return form.format(
+            T=kind, U="u64" if bits == 64 else "u32", top=bits - 1, f="f" * (kind == "float"), **parts
+        )

@@ -33,7 +33,9 @@ def calls(function: Function) -> Iterator[Case]:
     choices = ("float4", "int", "uchar2") if function.name.startswith(("tex", "surf")) else ("int4",)
     for choice in choices if is_template else ("",):
         kinds = tuple(re.sub(r"\bT\b", choice, kind) for kind in function.parameters)
-        arguments = ", ".join(constant(function, kind, at) or f"(({kind}*)memory)[{64 * at}]" for at, kind in enumerate(kinds))
+        arguments = ", ".join(
+            constant(function, kind, at) or f"(({kind}*)memory)[{64 * at}]" for at, kind in enumerate(kinds)
+        )
         call = f"{function.name}({arguments})"
         body = call if function.result == "void" else f"*(decltype({call})*)memory = {call}"
         name = str(function._replace(parameters=kinds))
@@ -64,7 +66,9 @@ def instructions(batch: Batch, compiler: Path, ptx: Path) -> dict[int, str]:
 
 
 def compare(batch: Batch, compilers: dict[str, Path], folder: Path) -> tuple[int, list[Difference]]:
-    found = {name: instructions(batch, compiler, folder / f"{name}.ptx") for name, compiler in compilers.items()}
+    found = {
+        name: instructions(batch, compiler, folder / f"{name}.ptx") for name, compiler in compilers.items()
+    }
     wanted = found.pop(REFERENCE)
     refused = {n for n, text in wanted.items() if text.startswith("does not compile")}
     return len(wanted) - len(refused), [Difference(REFERENCE, batch.cases[n], wanted[n]) for n in refused] + [

@@ -29,7 +29,9 @@ def fixed(function: Function, position: int) -> str | None:
     if (kind := function.parameters[position]) in ENUMS:
         # Each position has its own period, so that all combinations occur.
         return f"({kind})(id() / {5**position} % {ENUMS[kind]})"
-    matches = (text for (name, at), text in FIXED.items() if at == position and re.fullmatch(name, function.name))
+    matches = (
+        text for (name, at), text in FIXED.items() if at == position and re.fullmatch(name, function.name)
+    )
     return next(matches, None)
 
 
@@ -72,13 +74,23 @@ def on_constants(function: Function) -> Case | None:
     return Case(str(function), source, (columns[0],), threads=64)
 
 
+def in_mode(case: Case, mode: str) -> Case:
+    """Without fusion every result must be exact, and so must those of intrinsics in any mode."""
+    # Each compiler chooses what to fuse in a math function, and which of its approximate steps to fold.
+    is_loose = mode != "unfused" and not case.name.startswith("__")
+    # nvcc folds these two exactly, though the GPU flushes.
+    flushes = mode == "fast-math" or (mode == "constants" and case.name.startswith(("__sinf", "__tanf")))
+    return case._replace(name=f"{case.name}, {mode}", tolerance=2 * is_loose, subnormals_are_zero=flushes)
+
+
 def batches(functions: list[Function]) -> Iterator[tuple[str, Batch]]:
-    for mode, make, flags in (
-        ("unfused", on_memory, ["-fmad=false"]),
-        ("default", on_memory, []),
-        ("fast-math", on_memory, ["--use_fast_math"]),
-        ("constants", on_constants, ["-fmad=false"]),
+    # In a complex product, the choice of what to fuse decides what cancels and what overflows.
+    fusable = [function for function in functions if not function.name.startswith("cuCmul")]
+    for mode, made, flags in (
+        ("unfused", map(on_memory, functions), ["-fmad=false"]),
+        ("default", map(on_memory, fusable), []),
+        ("fast-math", map(on_memory, fusable), ["--use_fast_math"]),
+        ("constants", map(on_constants, functions), ["-fmad=false"]),
     ):
-        cases = [case._replace(name=f"{case.name}, {mode}") for f in functions if (case := make(f))]
         # The small-float conversions assert that they get a rounding mode which they have.
-        yield mode, Batch(cases, HEADERS, ["-DNDEBUG", *flags])
+        yield mode, Batch([in_mode(case, mode) for case in made if case], HEADERS, ["-DNDEBUG", *flags])

@@ -19,7 +19,11 @@ PRELUDE = Path(__file__).with_suffix(".cuh").read_text()
 COLUMNS = (Column(Lane(64)), Column(Lane(64)), Column(DOUBLE), Column(FLOAT), Column(Lane(32)))
 INPUTS = {"u64": 0, "i64": 8, "double": 16, "float": 24, "u32": 28}
 VOTES = ("__ballot_sync({m}, {c})", "__any_sync({m}, {c})", "__all_sync({m}, {c})")
-REDUCTIONS = ("__match_any_sync({m}, (u64){i})", "__reduce_add_sync({m}, (u32){i})", "__reduce_min_sync({m}, (i32){i})")
+REDUCTIONS = (
+    "__match_any_sync({m}, (u64){i})",
+    "__reduce_add_sync({m}, (u32){i})",
+    "__reduce_min_sync({m}, (i32){i})",
+)
 ATOMICS = ("atomicAdd(&{s}, (u32){i})", "atomicXor(&{s}, (u32){i})", "atomicMin((i32*)&{s}, (i32){i})")
 WHOLE_WARP = "~0u"
 
@@ -80,7 +84,9 @@ class Scope:
         arguments = [*map(self.instance, helper.parameters), self.values.value(helper.scalar, 1)]
         call = f"{helper.name}(h, {', '.join(arguments)})"
         target = self.instance(helper.result)
-        return [f"{target} = {call};" if target in self.records else f"{{ u64 sum = hash({call}); h ^= sum; }}"]
+        return [
+            f"{target} = {call};" if target in self.records else f"{{ u64 sum = hash({call}); h ^= sum; }}"
+        ]
 
     def branch(self) -> list[str]:
         condition, mask = self.values.condition(), f"mask{self.depth}"
@@ -137,7 +143,9 @@ class Scope:
 def scope(rng: Random, scalars: dict[str, str], records: dict[str, Record], helpers: list[Helper]) -> Scope:
     places = [Leaf(name, kind) for name, kind in scalars.items()]
     for name, held in records.items():
-        places += [leaf._replace(path=name + leaf.path) for leaf in rng.sample(held.leaves, min(len(held.leaves), 3))]
+        places += [
+            leaf._replace(path=name + leaf.path) for leaf in rng.sample(held.leaves, min(len(held.leaves), 3))
+        ]
     return Scope(rng, Expressions(rng, places), records, helpers, mask=None)
 
 

@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hunt.cases import Case
 from toolchains import run
+
+from hunt.cases import Case
 
 HARNESS = Path(__file__).with_name("harness.cu").read_text()
 REFERENCE = "nvcc"
@@ -28,8 +29,12 @@ class Batch(NamedTuple):
 
     def source(self, numbers: Sequence[int]) -> str:
         """Diagnostics give a case's number as the name of their file."""
-        kernels = "".join(f'#line 1 "case{n}"\nnamespace case{n} {{\n{self.cases[n].source}\n}}\n' for n in numbers)
-        table = "".join(f"KERNEL(case{n}::kernel), " if n in numbers else "0, " for n in range(len(self.cases)))
+        kernels = "".join(
+            f'#line 1 "case{n}"\nnamespace case{n} {{\n{self.cases[n].source}\n}}\n' for n in numbers
+        )
+        table = "".join(
+            f"KERNEL(case{n}::kernel), " if n in numbers else "0, " for n in range(len(self.cases))
+        )
         main = f"int main() {{\n  const void* kernels[] = {{{table}}};\n  return serve(kernels);\n}}\n"
         return f'{HARNESS}{self.prelude}{kernels}#line 1 "main"\n{main}'
 

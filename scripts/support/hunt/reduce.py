@@ -3,19 +3,19 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
+from operator import or_
 
 from hunt.cases import Case
 
+Cut = frozenset[int]
+Differing = Callable[[Sequence[Case]], set[Case]]
 
-def indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
-
-def deletions(lines: list[str]) -> Iterator[frozenset[int]]:
+def deletions(lines: list[str]) -> Iterator[Cut]:
     """Each statement, with all that it encloses."""
     open_blocks: list[int] = []
     for number, line in enumerate(lines):
-        if not indent(line) or line.strip() == "} else {":
+        if not line.startswith(" ") or line.strip() == "} else {":
             continue
         if line.endswith("{"):
             open_blocks.append(number)
@@ -32,19 +32,16 @@ def without_unused(source: str) -> str:
     return source
 
 
-def reduce(case: Case, differing: Callable[[Sequence[Case]], set[Case]]) -> Case:
-    """Many candidates go into one program, since building and starting it is most of the cost."""
-    while True:
-        lines = case.source.splitlines()
+def survivors(case: Case, cuts: list[Cut], differing: Differing) -> dict[Cut, Case]:
+    """All candidates go into one program, since building and starting it is most of the cost."""
+    lines = list(enumerate(case.source.splitlines()))
+    kept = {cut: "\n".join(line for number, line in lines if number not in cut) for cut in cuts}
+    candidates = {cut: case._replace(source=without_unused(text)) for cut, text in kept.items()}
+    found = differing(list(candidates.values()))
+    return {cut: candidate for cut, candidate in candidates.items() if candidate in found}
 
-        def survivors(cuts: list[frozenset[int]], lines: list[str] = lines, case: Case = case) -> dict[frozenset[int], Case]:
-            kept = {cut: "\n".join(line for n, line in enumerate(lines) if n not in cut) for cut in cuts}
-            candidates = {cut: case._replace(source=without_unused(text)) for cut, text in kept.items()}
-            found = differing(list(candidates.values())) if cuts else set()
-            return {cut: candidate for cut, candidate in candidates.items() if candidate in found}
 
-        alone = sorted(survivors(list(deletions(lines))), key=len, reverse=True)
-        together = survivors(list(accumulate(alone, frozenset.union)))
-        if not together:
-            return case
-        case = together[max(together, key=len)]
+def reduce(case: Case, differing: Differing) -> Case:
+    alone = survivors(case, list(deletions(case.source.splitlines())), differing)
+    together = survivors(case, list(accumulate(sorted(alone, key=len, reverse=True), or_)), differing)
+    return reduce(together[max(together, key=len)], differing) if together else case
