@@ -95,7 +95,7 @@ def print_reduced(differences: Iterable[Difference], batch: Batch, compilers: Co
     def reduced(difference: Difference) -> str:
         two = {name: compilers[name] for name in (REFERENCE, difference.compiler)}
         case = reduce(difference.case, partial(differing, batch, two))
-        return f"\n// {case.name} with {difference.compiler}, to follow harness.cu and kernels.cuh\n{case.source}"
+        return f"\n// {case.name} with {difference.compiler}; it needs kernels.cuh\n{case.source}"
 
     with ThreadPoolExecutor(CORES) as pool:
         for text in pool.map(reduced, differences):
@@ -116,6 +116,8 @@ def check(arguments: list[str]) -> bool:
     options = parser().parse_args(arguments)
     if options.command == "run":
         return report(*run(options.folder.resolve()))
+    if options.emit and any(options.emit.glob("*")):
+        raise SystemExit(f"{options.emit} is not empty")
     compilers = compilers_of(options.toolchains, options.nvcc)
     if options.command == "kernels":
         batches = {"kernels": kernels.batch(range(options.seed, options.seed + options.count))}
