@@ -3,12 +3,14 @@
 import argparse
 import sys
 
+import cases
 import differential
 import fixes
 import headers
 import pairs
+import ptx
 from hunt import command as hunt
-from toolchains import CORES, Pair, tested_pairs
+from toolchains import CORES, DEFAULT_CUDA, Pair, tested_pairs
 
 SAMPLE = [Pair.parse(text) for text in ("18+12.4", "19+12.9", "21+13.0", "22+12.9", "23+13.2")]
 
@@ -17,7 +19,7 @@ if sys.argv[1:2] == ["hunt"]:
     sys.exit(not hunt.check(sys.argv[2:]))
 
 parser = argparse.ArgumentParser(prog="scripts/support", description=__doc__)
-parser.add_argument("check", choices=["pairs", "fixes", "headers", "hunt", "differential"])
+parser.add_argument("check", choices=["pairs", "ptx", "nvcc", "fixes", "headers", "hunt", "differential"])
 parser.add_argument(
     "pairs", nargs="*", type=Pair.parse, help="default: the tested ones for `pairs`, else five of them"
 )
@@ -25,6 +27,7 @@ parser.add_argument(
     "--rotate", type=int, metavar="N", help="take the Nth corner of the matrix and the Nth pair"
 )
 parser.add_argument("--compile-only", action="store_true", help="use no GPU")
+parser.add_argument("--only-ptx", action="store_true", help="take only the fixes that PTX shows")
 parser.add_argument("--write", action="store_true", help="update docs/support.md")
 parser.add_argument("--count", type=int, default=500, help="how many command lines `differential` tries")
 parser.add_argument("--first", type=int, default=0, help="the number of the first of them")
@@ -43,7 +46,11 @@ match options.check:
     case "pairs":
         passed = [pairs.check(options.pairs or every, options.compile_only, options.write)]
     case "fixes":
-        passed = [fixes.check(not options.compile_only, options.write)]
+        passed = [fixes.check(options.only_ptx, options.write)]
+    case "ptx":
+        passed = [ptx.check(pair) for pair in options.pairs or every if pair.cuda == DEFAULT_CUDA or options.pairs]
+    case "nvcc":
+        passed = [cases.check_nvcc(pair) for pair in options.pairs or [Pair(22, DEFAULT_CUDA)]]
     case "differential":
         lines = range(options.first, options.first + options.count)
         passed = [differential.check(options.seed, lines, options.jobs)]

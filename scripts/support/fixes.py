@@ -4,24 +4,12 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from cases import Case
 from pairs import replace_table
-from toolchains import CASES, CORES, REPO, Pair, all_pairs, cuclang_json
+from toolchains import CORES, DEFAULT_CUDA, REPO, Pair, all_pairs, cuclang_json, prefix
 
-# Without these a probe still compiles, so only a GPU shows the fault.
-WRONG_AT_RUN_TIME = {
-    "embed-ptx",
-    "fast-math",
-    "mul24",
-    "round-to-zero",
-    "scalbln",
-    "scoped-atomics",
-    "whole-unions",
-    "precise-sqrt",
-    "redux-operands",
-    "std-min",
-}
-# Later releases need the first only under CMake, and the second's probe a newer driver.
-LAST_LLVM = {"fatbinary-options": 21, "embed-ptx": 22}
+# Later releases need the first only under CMake, whose recipe is a test of its own.
+WITHOUT_PROBE = {"fatbinary-options"}
 # The channel has cuRAND for every later one.
 LAST_CUDA = {"curand-header": "12.0"}
 # These are needed only with packages that tests/matrix.toml does not pick.
@@ -31,16 +19,16 @@ OWN_MANIFEST = {
 }
 
 
-def outcome(options: list[str], probe: str, on_gpu: bool) -> str:
+def outcome(options: list[str], probe: Case) -> str:
+    if probe.has_patterns:
+        fault = probe.ptx_fault(prefix(options))
+        return "right" if not fault else "refused" if "does not compile" in fault else "wrong"
     with tempfile.TemporaryDirectory() as scratch:
-        emit = [] if on_gpu else ["--emit", scratch]
-        program = cuclang_json("smoke", *options, *emit, Path(CASES, probe + ".cu"), "--", "-O0")["programs"][
-            0
-        ]
-    return "refused" if "does not compile" in program.get("reason", "") else str(program["outcome"])
+        (program,) = cuclang_json("smoke", *options, "--emit", scratch, probe.path, "--", "-O0")["programs"]
+    return "refused" if "reason" in program else "right"
 
 
-def check(on_gpu: bool, write: bool) -> bool:
+def check(only_ptx: bool, write: bool) -> bool:
     """Tries each fix on the last pair, in the matrix's order, that gets it."""
     setups = [pair.options for pair in all_pairs()] + [
         ["--locked", f"--manifest={REPO / file}"] for file in OWN_MANIFEST.values()
@@ -50,28 +38,20 @@ def check(on_gpu: bool, write: bool) -> bool:
         (verdict,) = cuclang_json("check", *options)
         for fix in verdict["fixes"]:
             applies.setdefault(fix["name"], []).append(Pair(verdict["llvm"], verdict["cuda"]))
-            is_suited = verdict["llvm"] <= LAST_LLVM.get(fix["name"], verdict["llvm"])
-            is_suited &= verdict["cuda"] <= LAST_CUDA.get(fix["name"], verdict["cuda"])
+            last = DEFAULT_CUDA if Case(fix["probe"]).has_patterns else verdict["cuda"]
+            is_suited = verdict["cuda"] <= LAST_CUDA.get(fix["name"], last)
             if is_suited and Path(options[1]).name == Path(OWN_MANIFEST.get(fix["name"], "matrix.toml")).name:
                 fixes[fix["name"]] = (fix, options)
 
     def is_needed(name: str) -> bool:
         fix, options = fixes[name]
-        mended, bare = (
-            outcome(options + extra, fix["probe"], on_gpu) for extra in ([], [f"--without-fix={name}"])
-        )
-        print(
-            f"{name}: {fix['probe']} is {mended} with it and {bare} without ({options[-1].split('=')[1]})",
-            flush=True,
-        )
-        if name.startswith("refuse-"):
-            return mended == "refused" and bare != "refused"
-        return mended in ("passed", "compiled") and bare in ("refused", "failed")
+        fixed, bare = (outcome(options + extra, Case(fix["probe"])) for extra in ([], [f"--without-fix={name}"]))
+        print(f"{name}: {fix['probe']} is {fixed} with it and {bare} without ({options[-1].split('=')[1]})", flush=True)
+        return fixed == "refused" if name.startswith("refuse-") else fixed == "right" != bare
 
+    chosen = [name for name, (fix, _) in fixes.items() if Case(fix["probe"]).has_patterns or not only_ptx]
     with ThreadPoolExecutor(CORES) as pool:
-        needed = list(
-            pool.map(is_needed, [name for name in fixes if on_gpu or name not in WRONG_AT_RUN_TIME])
-        )
+        needed = list(pool.map(is_needed, [name for name in chosen if name not in WITHOUT_PROBE]))
     if write:
         rows = [
             [
@@ -80,10 +60,11 @@ def check(on_gpu: bool, write: bool) -> bool:
                 span([p.cuda for p in applies[name]]),
                 plain(fix["reason"]),
                 f"`{fix['probe']}`",
+                fix["report"] or "",
             ]
             for name, (fix, _) in sorted(fixes.items())
         ]
-        replace_table("fixes", ["Fix", "LLVM", "CUDA", "Without it", "Probe"], rows)
+        replace_table("fixes", ["Fix", "LLVM", "CUDA", "Without it", "Probe", "Upstream"], rows)
     return all(needed)
 
 

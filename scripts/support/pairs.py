@@ -7,7 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from toolchains import CASES, CORES, REPO, Pair, cuclang_json, tested_pairs
+from cases import every
+from toolchains import CORES, REPO, Pair, cuclang_json, tested_pairs
 
 RECORD = REPO / "docs/support.json"
 PAGE = REPO / "docs/support.md"
@@ -29,8 +30,12 @@ REFUSALS = [
     Refusal({"cuda_barrier"}, lambda pair: pair.llvm <= 20, "an attribute list cannot appear here"),
     Refusal({"ctad_device"}, lambda pair: pair.llvm <= 21, "reference to __host__ function"),
     Refusal({"device_launch"}, lambda pair: pair.llvm <= 21, "reference to __global__ function"),
-    Refusal({"relocatable", "f_rdc_main", "device_launch"}, lambda pair: pair.llvm == 23, "-fgpu-rdc needs"),
+    Refusal({"surface_read_twice"}, lambda pair: pair.llvm <= 20, "surfaces need LLVM 21"),
 ]
+
+
+def expected_refusals(pair: Pair) -> dict[str, str]:
+    return {name: refusal.message for refusal in REFUSALS if refusal.applies(pair) for name in refusal.programs}
 
 
 class Cell(NamedTuple):
@@ -47,10 +52,8 @@ def is_ptx_too_new(report: Any) -> bool:
 
 
 def examine(pair: Pair, compile_only: bool) -> Cell:
-    cases = [case for case in sorted(CASES.glob("*.cu")) if case.stem not in LEFT_OUT]
-    expected = {
-        name: refusal.message for refusal in REFUSALS if refusal.applies(pair) for name in refusal.programs
-    }
+    cases = [case.path for case in every() if case.name not in LEFT_OUT and case.suits(pair)]
+    expected = expected_refusals(pair)
     outcomes, faults = [], []
     for level in ("-O0", "-O2"):
         for programs in (["--all"], cases):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 REPO = Path(__file__).resolve().parents[2]
 CASES = REPO / "tests/cases"
 CUCLANG = os.environ.get("CUCLANG", str(REPO / "target/debug/cuclang"))
+DEFAULT_CUDA = "12.9"
 CORES = len(os.sched_getaffinity(0))
 
 

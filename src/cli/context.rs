@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
-use crate::compat::FIXES;
+use crate::compat::fixes;
 use crate::fetch::Fetcher;
 use crate::net::{Config, Network};
 use crate::project::{self, LockPolicy, Project};
@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(long, global = true, hide = true)]
     archive: Vec<PathBuf>,
     /// Leave a fix out, to see whether it is still needed or because this LLVM has its own
-    #[arg(long, global = true, hide = true, value_parser = PossibleValuesParser::new(FIXES.iter().map(|fix| fix.name)))]
+    #[arg(long, global = true, hide = true, value_parser = PossibleValuesParser::new(fixes::all().map(|fix| fix.name)))]
     without_fix: Vec<String>,
 }
 

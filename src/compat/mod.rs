@@ -1,6 +1,7 @@
 //! Which clang works with which CUDA, architectures, C++ library and driver, and with what fixes.
 
-mod fixes;
+pub mod attributes;
+pub mod fixes;
 pub mod gpu;
 mod nearest;
 pub mod releases;
@@ -18,7 +19,7 @@ use crate::base::version::{Series, Version};
 use crate::spec::arch::Arch;
 use crate::spec::manifest::{Origin, Request};
 
-pub use fixes::{Action, FIXES, Fix};
+pub use fixes::{Action, Fix};
 pub use runtime::Needs;
 use tables::{
     ARCHITECTURES, CLANGS, CUDAS, NEWEST_CLANG, NEWEST_CUDA, NEWEST_LIBSTDCXX, OLDEST_PACKAGED_CUDA, ONWARDS,
@@ -76,7 +77,7 @@ impl Combination {
                 .because(obstacle)
                 .hint(nearest::advice(self)));
         }
-        let fixes = FIXES.iter().filter(|fix| fix.applies_to(self)).collect_vec();
+        let fixes = fixes::all().filter(|fix| fix.applies_to(self)).collect_vec();
         let raised = fixes.iter().find_map(|fix| fix.raises_ptx_to());
         let known = CLANGS.iter().find(|clang| clang.major == self.llvm).map(|clang| clang.newest_cuda);
         let ptx_of = raised.or(known).unwrap_or(self.cuda).min(self.cuda);

@@ -1,17 +1,19 @@
-// Must hold: a local array keeps its values just after its scope ends.
+// Must hold: a local array keeps its values after its block.
+// smoke: -w
+// ptx: \b41\b
+#include "check.h"
 __global__ void k(int* p) {
-  int* q;
+  int* kept;
   {
-    int a[2] = {p[1], p[2]};
-    q = a;
+    int values[2] = {p[1], 41};
+    kept = values;
   }
-  p[0] = q[p[3]];
+  p[0] = kept[p[2]];
 }
 int main() {
-  int* p;
-  if (cudaMallocHost(&p, 4096)) return 77;
-  p[0] = 0, p[1] = 4, p[2] = 5, p[3] = 1;
+  int* p = zeroed<int>(16);
+  p[2] = 1;
   k<<<1, 1>>>(p);
-  if (cudaGetLastError() || cudaDeviceSynchronize()) return 2;
-  return p[0] != 5;
+  finish();
+  return expect(p[0], 41);
 }

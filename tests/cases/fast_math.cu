@@ -1,5 +1,7 @@
 // Must hold: with nvcc's fast math, functions become their intrinsics, and a NaN is still one.
 // smoke: --use_fast_math
+// ptx: ex2\.approx
+// not ptx: fma\.rm|__local_depot
 __global__ void k(int* wrong, float nan) {
   float x = 0.37f * threadIdx.x + 0.1f, y = x / 9;
   if (expf(y) != __expf(y) || exp10f(y) != __exp10f(y) || log10f(x) != __log10f(x) || logf(x) != __logf(x) ||

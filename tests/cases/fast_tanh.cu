@@ -1,4 +1,6 @@
 // Must hold: __tanhf exists wherever nvcc has it.
+// from CUDA: 12.8
+// ptx: tanh\.approx
 __global__ void k(float* p) {
 #if CUDART_VERSION >= 12080
   *p = __tanhf(*p);

@@ -1,15 +1,13 @@
-// Must hold: a float that does not fit a narrow integer is converted to 32 bits and then cut short, and
-// constants that fit no integer saturate.
-__global__ void k(int* p, float a, float b) {
-  p[0] = (unsigned char)a;
-  p[1] = (short)b;
-  p[2] = __float2int_rz(1e20f);
-}
+// Must hold: a float becomes a narrow integer by way of 32 bits, in one instruction.
+// smoke: -w
+// ptx: cvt\.rzi\.u32\.f32
+// ptx: \b2147483647;
+// not ptx: setp|max\.
+#include "check.h"
+__global__ void k(int* p, float x) { p[0] = (unsigned char)x, p[1] = __float2int_rz(1e20f), p[2] = (int)3e38f; }
 int main() {
-  int* p;
-  if (cudaMallocHost(&p, 4096)) return 77;
-  p[2] = 0;
-  k<<<1, 1>>>(p, 300, 40000);
-  if (cudaGetLastError() || cudaDeviceSynchronize()) return 2;
-  return p[0] != 44 || p[1] != -25536 || p[2] != 0x7fffffff;
+  int* p = zeroed<int>(16);
+  k<<<1, 1>>>(p, 300.f);
+  finish();
+  return expect(p[0], 44) || expect(p[1], 2147483647) || expect(p[2], 2147483647);
 }

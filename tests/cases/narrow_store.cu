@@ -1,14 +1,10 @@
-// Must hold: storing some of a floating-point number's bits stores those bits, not its value.
-__global__ void k(int* p, float f, double d) {
-  f += 1, d += 1;
-  memcpy((char*)p, &f, sizeof f);
-  p[1] = __double_as_longlong(d);
-}
+// Must hold: a store of part of a float's bits stores those bits.
+// not ptx: add[.rn]*\.f32\s+(%r\d+),[^{]*st\.global\.b16\s+\S+, \1;
+#include "check.h"
+__global__ void k(short* p, float x) { *p = __float_as_int(x + 1); }
 int main() {
-  int* p;
-  if (cudaMallocHost(&p, 4096)) return 77;
-  p[0] = p[1] = -1;
-  k<<<1, 1>>>(p, 2, 4);
-  if (cudaGetLastError() || cudaDeviceSynchronize()) return 2;
-  return p[0] != 0x40400000 || p[1] != 0;
+  short* p = zeroed<short>(16);
+  k<<<1, 1>>>(p, 0.1f);
+  finish();
+  return expect(*p, (short)0x3f8ccccd);
 }

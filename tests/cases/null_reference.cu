@@ -1,15 +1,13 @@
-// Must hold: a reference or `this` that is null can be tested, and is not read unless it is used.
-struct Box {
-  int value;
-  __device__ int get() { return this ? value : 7; }
-};
-__device__ int pick(int& value, bool use) { return use ? value : 8; }
-__global__ void k(int* p, Box* box, int* unused, bool use) { p[0] = box->get(), p[1] = pick(*unused, use); }
+// Must hold: a reference is not read before the test that guards the read.
+// ptx: bra[^}]*ld(\.global)?\.[bu]32
+// ptx: and\.b64.*, 15;
+#include "check.h"
+__device__ __noinline__ int pick(const int& value, bool use) { return use ? value : 7; }
+__global__ void k(int* p, int* q) { *p = pick(*q, q != nullptr); }
+__global__ void low_bits(long* p, float4* q) { *p = [](float4& v) { return (long)&v & 15; }(*q); }
 int main() {
-  int* p;
-  if (cudaMallocHost(&p, 4096)) return 77;
-  p[0] = p[1] = 0;
-  k<<<1, 1>>>(p, nullptr, nullptr, false);
-  if (cudaGetLastError() || cudaDeviceSynchronize()) return 2;
-  return p[0] != 7 || p[1] != 8;
+  int* p = zeroed<int>(16);
+  k<<<1, 1>>>(p, nullptr);
+  finish();
+  return expect(*p, 7);
 }

@@ -1,4 +1,5 @@
 // Must hold: math functions that take a square root take the correctly rounded one.
+// not ptx: sqrt\.approx
 __global__ void k(float* p) { p[0] = norm3df(p[1], p[1], p[1]); }
 int main() {
   float* p;

@@ -1,4 +1,5 @@
 // Must hold: sqrtf is correctly rounded, as on the host.
+// ptx: sqrt\.rn\.f32
 #include <cmath>
 __global__ void k(float* p) { p[threadIdx.x] = sqrtf(p[threadIdx.x]); }
 int main() {

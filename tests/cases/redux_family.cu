@@ -1,4 +1,5 @@
 // Must hold: every __reduce_*_sync, signed and unsigned, reduces the values of the lanes in its mask.
+// ptx: redux\.sync\.add\.s32\s+%r\d+, %r\d+, 255|mov\.b32\s+(%r\d+), 255;[\s\S]*redux\.sync\.add\.s32\s+%r\d+, %r\d+, \1;
 __global__ void k(int* p) {
   if (threadIdx.x >= 8) return;
   const unsigned mask = 0xff, u = 0x100 + threadIdx.x * threadIdx.x;

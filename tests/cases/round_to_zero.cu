@@ -1,5 +1,7 @@
 // Must hold: conversions with _rz round towards zero.
 // smoke: -O2
+// ptx: cvt\.rz\.f32\.s32
+// ptx: cvt\.rz\.f64\.u64
 __global__ void k(long long* p) {
   p[2] = __int2float_rz(p[0]), p[3] = __ull2double_rz(p[1]);
 }

@@ -1,4 +1,5 @@
 // Must hold: whatever the exponent, scalbln leaves zero and infinity as they are.
+// ptx: ld\.global[\s\S]*mul[.rn]*\.f64
 #include <cmath>
 __global__ void k(double* p) {
   p[0] = scalbln(p[0], 1l << 40), p[1] = scalblnf(p[1], -(1l << 40));

@@ -1,4 +1,7 @@
 // Must hold: scoped atomics compare unsigned values as unsigned.
+// ptx: min\.u64
+// ptx: max\.u32
+// not ptx: (min|max)\.s\d\d
 __global__ void k(unsigned long long* p) {
   atomicMin_block(p, ~0ull), atomicMax_system(p + 1, ~0ull);
   atomicMin_system((unsigned*)(p + 2), ~0u), atomicMax_block((unsigned*)(p + 3), ~0u);

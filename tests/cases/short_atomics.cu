@@ -1,4 +1,5 @@
 // Must hold: atomicCAS works on 16 bits, in global and in shared memory.
+// ptx: atom\S*\.cas\.b16
 __global__ void k(unsigned short* p) {
   __shared__ unsigned short local;
   local = 3;

@@ -1,15 +1,14 @@
-// Must hold: a branch on an unset value takes one side, and what follows still runs.
+// Must hold: a branch on an unset variable takes one side, and the kernel goes on.
+// ptx: \b33;
+#include "check.h"
 __global__ void k(int* p) {
   int unset;
-  if (unset) p[0] = 1;
-  else p[1] = 1;
-  p[2] = 3;
+  if (unset) p[0] = 1; else p[1] = 2;
+  p[2] = 33;
 }
 int main() {
-  int* p;
-  if (cudaMallocHost(&p, 4096)) return 77;
-  p[0] = p[1] = p[2] = 0;
+  int* p = zeroed<int>(16);
   k<<<1, 1>>>(p);
-  if (cudaGetLastError() || cudaDeviceSynchronize()) return 2;
-  return p[2] != 3;
+  finish();
+  return expect(p[2], 33);
 }

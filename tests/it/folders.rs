@@ -51,7 +51,15 @@ fn folders_are_copied_and_none_of_their_programs_is_run() {
     assert_eq!(fs::read(root.join("lib/libcublas.so")).unwrap(), b"libcublas.so.12");
     assert!(root.join("include/linked/libdevice/libdevice.10.bc").exists());
     assert!(!root.join("lib/libcufft.so").exists() && !root.join("include/private.h").exists());
-    assert!(fs::read_to_string(root.join("share/cuclang/launcher.conf")).unwrap().contains("cuda 12.6.85"));
+    assert!(fs::read_to_string(root.join("share/cuclang/driver.conf")).unwrap().contains("cuda 12.6.85"));
+}
+
+#[test]
+fn a_fix_whose_header_has_been_renamed_is_not_skipped() {
+    let (project, _server) = with_folders("version = 30", "version = 12.6");
+    project.write("llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h", "#include <renamed.h>");
+    project.run(["install"]).exits(2, &["the fix `mul24` does not fit", "--without-fix mul24"]);
+    project.assert_nothing_installed();
 }
 
 #[test]
@@ -60,12 +68,8 @@ fn a_change_under_the_lock_is_noticed() {
     project.write("llvm/lib/clang/30/include/__clang_cuda_math.h", "");
     project.run(["install"]).exits(2, &["the fix `scalbln` does not fit", "left out 1 link"]);
     project.assert_nothing_installed();
-    project
-        .run(["install", "--without-fix=scalbln", "--without-fix=precise-sqrt"])
-        .exits(2, &["`fast-math`"]);
-    project
-        .run(["install", "--without-fix=scalbln", "--without-fix=precise-sqrt", "--without-fix=fast-math"])
-        .succeeds();
+    project.run(["install", "--without-fix=scalbln"]).exits(2, &["`fast-math`"]);
+    project.run(["install", "--without-fix=scalbln", "--without-fix=fast-math"]).succeeds();
     fs::remove_file(project.dir.join("llvm/lib/clang/30/include/__clang_cuda_math.h")).unwrap();
     let before = project.prefix();
     let header = "llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h";

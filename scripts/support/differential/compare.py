@@ -26,6 +26,17 @@ INTENDED = [
         r"^only nvcc accepts it: .* --\S+ is not supported: ",
     ),
     Intended(
+        "Lines that nvcc rejects",
+        "Where such a line has one meaning, the driver takes it. sccache relies on that for -MD with -E.",
+        r"^only the driver accepts it: .*(lto|is not supported when '-E'|for option 'std'|jump-table|"
+        r"'keyword=value'|dependency-output|-cubin)",
+    ),
+    Intended(
+        "Architectures that clang lacks",
+        "The family architectures, such as sm_100f, need LLVM 23.",
+        r"^only nvcc accepts it: .*unsupported CUDA gpu architecture: sm_\d+f",
+    ),
+    Intended(
         "No `-arch`",
         "The manifest's architectures replace nvcc's default.",
         r"image \S+ #\d: nvcc \w+, |__CUDA_ARCH(_LIST)?__:|: target:|: rule .*(device|recent)\.h",

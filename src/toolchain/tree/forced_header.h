@@ -4,6 +4,10 @@
 
 #include_next <__clang_cuda_runtime_wrapper.h>
 
+// Up to LLVM 22 it is empty, which `#if __CUDACC__` cannot take.
+#undef __CUDACC__
+#define __CUDACC__ 1
+
 // CUTLASS, candle and many more turn features on by these. __NVCC__ stays undefined: code takes it
 // to mean nvcc's dialect.
 #ifndef __CUDACC_VER_MAJOR__

@@ -68,13 +68,18 @@ impl<'a> Tree<'a> {
         self.add(path, OWN, content)
     }
 
-    /// Edits a text file, if the tree has it. Returns whether that lacked the text.
+    fn text(&self, path: &str) -> Result<Option<String>> {
+        let text = |file: &File| Ok(String::from_utf8_lossy(&file.content.bytes()?).into_owned());
+        self.files.get(path).map(text).transpose()
+    }
+
+    /// Edits a text file. Returns whether the tree has it, and it held the text.
     fn patch(&mut self, path: &str, old: &str, new: &str) -> Result<bool> {
-        let Some((path, file)) = self.files.remove_entry(path) else { return Ok(false) };
-        let text = String::from_utf8_lossy(&file.content.bytes()?).into_owned();
+        let Some(text) = self.text(path)?.filter(|text| text.contains(old)) else { return Ok(false) };
+        let (path, file) = self.files.remove_entry(path).expect("it was just read");
         self.add_own(&path, Content::text(text.replace(old, new)))?;
         self.replaced.extend((file.origin != OWN).then_some((path, file)));
-        Ok(!text.contains(old))
+        Ok(true)
     }
 
     fn finish(mut self) -> Result<Self> {

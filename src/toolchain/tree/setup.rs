@@ -11,6 +11,7 @@ use super::plan::ASKED_PROGRAMS;
 use super::{Content, Plan, Tree};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
+use crate::base::report;
 use crate::base::version::Version;
 use crate::compat::{self, Action, Fix, releases};
 use crate::fetch::recipe::expand;
@@ -28,6 +29,8 @@ const OVERLAY: &str = "share/cuclang/overlay";
 /// Searched after all others.
 const FALLBACK: &str = "share/cuclang/fallback";
 const CMAKE_TOOLCHAIN: &str = "share/cuclang/toolchain.cmake";
+const FORCED_HEADER: &str = "__clang_cuda_runtime_wrapper.h";
+const HOST_DEFINES: &str = "include/crt/host_defines.h";
 const PYTHON_MINORS: RangeInclusive<u32> = 8..=16;
 
 pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
@@ -39,11 +42,19 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
         before: String::new(),
         after: String::new(),
         device_flags: Vec::new(),
+        patched: BTreeSet::new(),
     };
     setup.toolkit_links()?;
     setup.sysroot_link()?;
     for fix in &plan.verdict.fixes {
         fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
+        let patches = fix.actions.iter().any(|action| matches!(action, Action::Patch { .. }));
+        if patches && !setup.patched.contains(fix.name) && setup.has_cuda_headers()? {
+            report::status(
+                "Skipping",
+                format_args!("the fix `{}`: this CUDA's headers lack the text that it replaces", fix.name),
+            );
+        }
     }
     setup.driver()?;
     setup.forced_header()?;
@@ -62,6 +73,8 @@ struct Setup<'s, 'a> {
     before: String,
     after: String,
     device_flags: Vec<String>,
+    /// The fixes that have edited a header.
+    patched: BTreeSet<&'static str>,
 }
 
 impl Setup<'_, '_> {
@@ -85,6 +98,7 @@ impl Setup<'_, '_> {
 
     fn apply(&mut self, fix: &Fix, action: &Action) -> Result<()> {
         let explained = |text| format!("\n// {}: {}.\n{text}", fix.name, fix.reason);
+        let (llvm, platform) = (self.plan.locked.llvm.major(), self.plan.locked.platform);
         match *action {
             Action::Before(text) => self.before += &explained(text),
             Action::After(text) => self.after += &explained(text),
@@ -94,13 +108,24 @@ impl Setup<'_, '_> {
                 self.flags.extend(compat::ptx_feature(cuda).map(|ptx| format!("--cuda-feature={ptx}")))
             }
             Action::Patch { paths, old, new } => {
-                for path in paths {
-                    let path = expand(path, self.plan.locked.llvm.major(), self.plan.locked.platform);
+                for path in paths.iter().map(|path| expand(path, llvm, platform)) {
+                    let is_patched = self.tree.patch(&path, old, new)?;
                     // NVIDIA's headers differ from release to release, and their faults are loud.
-                    if self.tree.patch(&path, old, new)? && path.starts_with("lib/clang/") {
-                        return Err(unpatchable(fix, &path));
+                    if !is_patched && path.starts_with("lib/clang/") {
+                        self.refuse_unless_unused(fix, &path)?;
                     }
+                    self.patched.extend(is_patched.then_some(fix.name));
                 }
+            }
+            Action::Expect { path, text } => {
+                let path = expand(path, llvm, platform);
+                if !self.tree.text(&path)?.is_some_and(|header| header.contains(text)) {
+                    self.refuse_unless_unused(fix, &path)?;
+                }
+            }
+            Action::RefuseUnknownAttributes => {
+                let header = self.tree.text(HOST_DEFINES)?.unwrap_or_default();
+                self.after += &compat::attributes::refuse_unknown(&header);
             }
             Action::DeviceFlag(flag) => self.device_flags.extend(flag.split(' ').map(String::from)),
             Action::InDriver => {}
@@ -112,6 +137,21 @@ impl Setup<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Clang's forced header brings in all that fixes apply to, wherever that has moved.
+    fn has_cuda_headers(&self) -> Result<bool> {
+        let path = format!("lib/clang/{}/include/{FORCED_HEADER}", self.plan.locked.llvm.major());
+        Ok(self.tree.text(&path)?.is_some_and(|header| header.contains("#include")))
+    }
+
+    /// A header of clang's that was reworded, renamed or removed may still have the fault.
+    fn refuse_unless_unused(&self, fix: &Fix, path: &str) -> Result<()> {
+        if self.tree.contains(path) || self.has_cuda_headers()? {
+            Err(unpatchable(fix, path))
+        } else {
+            Ok(())
+        }
     }
 
     fn driver(&mut self) -> Result<()> {
@@ -174,11 +214,14 @@ impl Setup<'_, '_> {
         let parts = ["MAJOR", "MINOR", "BUILD"].iter().zip(self.compiler_tools.parts());
         let version =
             parts.map(|(part, number)| format!("#define __CUDACC_VER_{part}__ {number}\n")).join("");
+        let api =
+            ["MAJOR", "MINOR"].map(|part| format!("#define __CUDA_API_VER_{part}__ __CUDACC_VER_{part}__\n"));
+        let version = version + &api.concat();
         let header = include_str!("forced_header.h")
             .replace("// VERSION\n", &version)
             .replace("// BEFORE\n", &self.before)
             .replace("// AFTER\n", &self.after);
-        self.text(&format!("{OVERLAY}/__clang_cuda_runtime_wrapper.h"), header)
+        self.text(&format!("{OVERLAY}/{FORCED_HEADER}"), header)
     }
 
     fn configuration(&mut self) -> Result<()> {

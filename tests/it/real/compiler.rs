@@ -3,15 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use super::{DEFAULT, assert_self_contained, case, dynamic, is_glibc, project};
-use crate::support::{Finish, Project};
-
-/// A case exits with 77 where there is no GPU, which still shows that it starts.
-#[track_caller]
-fn assert_starts(project: &Project, program: &str) {
-    let finished = project.bare(program).finish();
-    assert!(matches!(finished.status, Some(0 | 77)), "{}", finished.stderr);
-}
+use super::{DEFAULT, assert_right_or_not_run, assert_self_contained, case, dynamic, is_glibc, project};
+use crate::support::Finish;
 
 #[test]
 fn every_program_finds_its_libraries_in_the_toolchain_or_glibc() {
@@ -38,7 +31,7 @@ fn a_program_outlives_the_store_and_a_copy_survives_a_move() {
         .finish()
         .succeeds();
     for program in ["a", "b", "c"] {
-        assert_starts(&project, program);
+        assert_right_or_not_run(project.bare(program).finish());
         let dynamic = dynamic(&project.dir.join(program)).unwrap();
         assert!(dynamic["path"].is_empty());
         assert!(dynamic["needed"].iter().all(|library| is_glibc(library) || library == "libgcc_s.so.1"));
@@ -117,7 +110,7 @@ fn relocatable_device_code_is_linked_or_the_link_fails() {
         .current_dir(&project.dir)
         .args(["f_rdc_main.o", "f_rdc_lib.o"])
         .arg(project.prefix().join("lib/libcudart_static.a"));
-    foreign.finish().exits(1, &["link_fgpu_rdc_objects_with_clang"]);
+    foreign.finish().exits(1, &["__cudaRegisterLinkedBinary"]);
 }
 
 #[test]

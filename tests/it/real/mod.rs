@@ -2,9 +2,9 @@
 
 mod compiler;
 mod components;
+mod driver;
 mod images;
 mod nix;
-mod nvcc;
 mod recipes;
 mod sandbox;
 mod shells;
@@ -14,6 +14,7 @@ mod sources;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -43,6 +44,18 @@ fn project(manifest: &str) -> Project {
     project.cuclang(["mirror", "--locked"]).arg(cache.join("mirror")).finish().succeeds();
     project.mirror = url::Url::from_file_path(cache.join("mirror")).unwrap().into();
     project
+}
+
+/// A program that exits with 77 found no GPU. It has not passed, and `scripts/test` counts it apart.
+#[track_caller]
+fn assert_right_or_not_run(finished: Finished) {
+    if finished.status != Some(77) || Path::new("/dev/nvidiactl").exists() {
+        finished.succeeds();
+        return;
+    }
+    let list = Path::new(env!("CARGO_TARGET_TMPDIR")).join("not-run");
+    let mut list = fs::OpenOptions::new().create(true).append(true).open(list).unwrap();
+    list.write_all(format!("{}\n", std::thread::current().name().unwrap()).as_bytes()).unwrap();
 }
 
 fn program(name: &str) -> PathBuf {

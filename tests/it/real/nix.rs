@@ -37,9 +37,16 @@ fn the_generated_flake_builds_and_develops() {
     let script = "cp -r $FIXTURE programs; sh programs/fill; cp $KERNEL project/kernel.cu; cd project
         nix flake lock --override-input cuclang path:$HOME/programs
         toolchain=$(nix build --no-link --json | grep -o '/nix/store/[^\"]*' | tail -1)
-        nix develop -c sh -ec 'clang++ kernel.cu -o kernel; nvcc -dc kernel.cu; ./kernel || [ $? = 77 ]'
+        nix develop -c sh -ec 'clang++ kernel.cu -o kernel; nvcc -dc kernel.cu; ./kernel || echo $? > status'
         nix build --no-link --print-build-logs --impure --file $FIXTURE/kernel.nix --argstr toolchain $toolchain";
     shell(scratch.path(), script).exits(0, &["built and started"]);
+    let status =
+        fs::read_to_string(scratch.path().join("project/status")).map_or(0, |it| it.trim().parse().unwrap());
+    super::assert_right_or_not_run(Finished {
+        status: Some(status),
+        stdout: String::new(),
+        stderr: String::new(),
+    });
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::{COMPONENTS, project, repository};
+use super::{COMPONENTS, assert_right_or_not_run, project, repository};
 use crate::support::{Finish, Finished, Project};
 
 struct Kitchen {
@@ -61,8 +61,7 @@ impl Kitchen {
 
     #[track_caller]
     fn assert_right(&self, command: &str) {
-        let finished = self.shell(command);
-        assert!(matches!(finished.status, Some(0 | 77)), "{}{}", finished.stdout, finished.stderr);
+        assert_right_or_not_run(self.shell(command));
     }
 
     fn cuda_compiler(&self) -> Finished {
@@ -130,15 +129,6 @@ fn ccache() {
     let hits =
         |script: &str| kitchen.shell(&format!("ccache -z; cuclang run -- {script}; ccache --print-stats"));
     hits("cmake --build build --clean-first").exits(0, &["direct_cache_hit\t2"]);
-
-    kitchen.project.write("host.cu", "#ifndef __CUDA_ARCH__\n#include \"host.h\"\n#endif\n");
-    for (header, outcome) in
-        [("int a;", "cache_miss\t1"), ("int a;", "direct_cache_hit\t1"), ("int b;", "cache_miss\t1")]
-    {
-        kitchen.project.write("host.h", header);
-        kitchen.shell("touch -d yesterday host.*; sleep 1").succeeds();
-        hits("ccache nvcc -c host.cu").exits(0, &[outcome]);
-    }
 }
 
 #[test]

@@ -140,12 +140,16 @@ impl Finished {
     /// Asserts the exit status, and that each phrase was printed.
     #[track_caller]
     pub fn exits(self, status: i32, phrases: &[&str]) -> Self {
-        let printed = format!("{}{}", self.stdout, self.stderr);
+        let printed = self.stdout_and_stderr();
         assert_eq!(self.status, Some(status), "{printed}");
         for phrase in phrases {
             assert!(printed.contains(phrase), "{phrase:?} is not in:\n{printed}");
         }
         self
+    }
+
+    pub fn stdout_and_stderr(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
     }
 
     pub fn json(&self) -> serde_json::Value {

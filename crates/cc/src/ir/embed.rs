@@ -27,7 +27,9 @@ pub fn embed(module: &mut Module, host: &Host) -> Result<()> {
 /// A relocatable object registers its device code by a name. Clang derives that from the source's
 /// path as typed, or from nothing at all, so two objects of one program can have the same.
 fn rename_module(module: &mut Module, number: u64) {
-    let is_name = |item: &&mut String| item.starts_with('@') && item.contains("section \"__nv_module_id\"");
+    let is_name = |item: &&mut String| {
+        item.starts_with('@') && item.contains(" c\"__nv_") && item.contains("section \"__nv_module_id\"")
+    };
     let Some(item) = module.items.iter_mut().find(is_name) else { return };
     let (Some(old), new) = (string_in(item).map(str::to_owned), format!("__nv_{number:016x}")) else {
         return;

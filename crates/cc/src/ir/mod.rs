@@ -1,26 +1,58 @@
 //! Passes over the IR that clang's front end makes, before anything has optimised it.
 
+mod agreement;
+mod attributes;
+mod captures;
+mod conversions;
 mod embed;
 mod lexer;
+mod libdevice;
+mod memory;
 mod module;
+mod ptx;
 mod registration;
 mod stubs;
+mod tolerance;
 mod types;
 mod unions;
 
+pub use agreement::{Disagreement, compare, match_lambdas};
+pub use captures::captures;
 pub use module::Module;
+pub use ptx::{may_have_lost_a_sign, rewrite_ptx};
+pub use registration::registered;
 pub use stubs::VISIBILITY_MARKER;
 
 use crate::error::Result;
 use crate::toolchain::Settings;
 
-type DevicePass = fn(&mut Module) -> Result<()>;
+type DevicePass = fn(&mut Module, &Device);
 
 /// Each runs if the toolchain has the fix of its name.
-const DEVICE_PASSES: &[(&str, DevicePass)] = &[("whole-unions", unions::keep_whole)];
+const DEVICE_PASSES: &[(&str, DevicePass)] = &[
+    ("whole-unions", unions::keep_whole),
+    ("kernel-attributes", attributes::write_directives),
+    ("grid-constant", attributes::share_parameters),
+    ("repeated-asm", memory::repeat_asm),
+    ("host-set-constants", memory::distrust_initialisers),
+    ("atomic-scope", memory::scope_atomics),
+    ("float-to-int", conversions::convert_as_the_gpu),
+    ("null-references", tolerance::distrust_references),
+    ("bool-bytes", tolerance::read_any_byte_as_bool),
+    ("division-by-zero", tolerance::divide_by_zero),
+    ("least-abs", tolerance::wrap_abs),
+    ("vector-alignment", tolerance::align_for_vectors),
+    ("precise-sqrt", libdevice::take_exact_roots),
+    ("library-division", libdevice::divide_over_the_full_range),
+];
 
-const HOST_PASSES: &[fn(&mut Module, &Host) -> Result<()>] =
-    &[stubs::set_linkage, stubs::rename, embed::embed];
+/// What the device's passes need to know.
+#[derive(Default)]
+pub struct Device {
+    pub has_exact_roots: bool,
+    /// If division is approximate, whether it flushes subnormal numbers.
+    pub fast_division: Option<bool>,
+}
 
 /// What the host's passes need to know.
 pub struct Host<'a> {
@@ -30,16 +62,24 @@ pub struct Host<'a> {
     pub has_visibility_marker: bool,
 }
 
-pub fn rewrite_device(module: &mut Module, settings: &Settings) -> Result<()> {
-    DEVICE_PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).try_for_each(|(_, pass)| pass(module))?;
+pub fn rewrite_device(module: &mut Module, device: &Device, settings: &Settings) {
+    DEVICE_PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).for_each(|(_, pass)| pass(module, device));
     forget_source_places(module);
-    Ok(())
 }
 
 pub fn rewrite_host(module: &mut Module, host: &Host) -> Result<()> {
-    HOST_PASSES.iter().try_for_each(|pass| pass(module, host))?;
+    stubs::set_linkage(module, host);
+    stubs::rename(module);
     forget_source_places(module);
-    Ok(())
+    embed::embed(module, host)
+}
+
+/// For optimised IR. Without this promise, a shift into the sign bit is not taken for a multiplication.
+pub fn allow_signs_to_change(module: &mut Module) {
+    module.edit_lines(" = shl ", |line| {
+        let promise = lexer::tokens(line).find(|token| *token == "nsw")?;
+        Some(lexer::splice(line, [(promise.span(), String::new())]))
+    });
 }
 
 /// They are offsets into the front end's files, which the back end would look up in its own.

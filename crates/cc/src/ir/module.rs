@@ -1,9 +1,9 @@
 //! A module as a list of items, each a line or a whole function. Only those that matter are lexed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::lexer::{Kind, Token, splice, tokens};
+use super::lexer::{Kind, Token, list, splice, tokens};
 use crate::error::Result;
 
 pub struct Module {
@@ -37,6 +37,16 @@ impl Module {
     /// The place of each function and variable, by its name with the `@`.
     pub fn globals(&self) -> HashMap<&str, usize> {
         self.items.iter().enumerate().filter_map(|(place, item)| Some((name_of(item)?.text, place))).collect()
+    }
+
+    /// Adds those of these declarations that the module lacks.
+    pub fn declare(&mut self, declarations: impl IntoIterator<Item = String>) {
+        for declaration in BTreeSet::from_iter(declarations) {
+            let name = name_of(&declaration).map(|name| format!("{}(", name.text)).unwrap_or_default();
+            if !self.items.iter().any(|item| item.starts_with("declare ") && item.contains(&name)) {
+                self.items.push(declaration);
+            }
+        }
     }
 
     /// Replaces the items that hold `hint`, and that `edit` gives a text for.
@@ -75,6 +85,11 @@ impl Module {
 pub fn name_of(item: &str) -> Option<Token<'_>> {
     let is_global = ["@", "define ", "declare "].iter().any(|start| item.starts_with(start));
     is_global.then(|| tokens(item).find(|token| token.kind == Kind::Global)).flatten()
+}
+
+/// The tokens of each parameter in a function's first line.
+pub fn parameters<'t, 'a>(signature: &'t [Token<'a>]) -> Option<Vec<&'t [Token<'a>]>> {
+    Some(list(&signature[signature.iter().position(|token| token.kind == Kind::Global)? + 1..])?.0)
 }
 
 /// The first line of an item.

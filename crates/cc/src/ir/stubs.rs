@@ -6,7 +6,6 @@ use super::lexer::{Kind, lex, splice, tokens};
 use super::module::{head, name_of};
 use super::registration::registered;
 use super::{Host, Module};
-use crate::error::Result;
 
 /// In IR, what is visible by default looks the same as what the source makes visible. With this
 /// option, the former is `protected` instead.
@@ -14,7 +13,7 @@ pub const VISIBILITY_MARKER: &str = "-fvisibility=protected";
 const STUB: &str = "__device_stub__";
 
 /// `-static-global-template-stub` and `-device-entity-has-hidden-visibility`.
-pub fn set_linkage(module: &mut Module, host: &Host) -> Result<()> {
+pub fn set_linkage(module: &mut Module, host: &Host) {
     if host.static_template_stubs {
         module.edit(STUB, |item| {
             let name = name_of(item).filter(|_| item.starts_with("define "))?;
@@ -47,17 +46,15 @@ pub fn set_linkage(module: &mut Module, host: &Host) -> Result<()> {
             Some(splice(item, [(marker.span(), visibility.into())]))
         });
     }
-    Ok(())
 }
 
 /// A stub has its kernel's own name, so that objects from nvcc and plain C++ can launch it.
-pub fn rename(module: &mut Module, _: &Host) -> Result<()> {
+pub fn rename(module: &mut Module) {
     module.edit_tokens(STUB, |token| {
         let (name, _) =
             kernel_name(token.bare()).filter(|_| matches!(token.kind, Kind::Global | Kind::Comdat))?;
         Some(format!("{}\"{name}\"", &token.text[..1]))
     });
-    Ok(())
 }
 
 /// The name of a stub's kernel, and whether that is a template. Mangled names have each

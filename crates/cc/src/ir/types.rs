@@ -95,6 +95,28 @@ impl Types {
         self.0.keys().map(String::as_str)
     }
 
+    /// The names of the structures that have a field of this scalar type.
+    pub fn holding(&self, scalar: &str) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |(_, body)| body.contains(scalar)).map(|(name, _)| name.as_str())
+    }
+
+    /// Whether a lambda within a type has other fields than it has in another module's form of that type.
+    pub fn captures_differ(&self, ours: &Type, other: &Self, theirs: &Type) -> bool {
+        let (Some((our_fields, _)), Some((their_fields, _))) = (self.fields(ours), other.fields(theirs))
+        else {
+            return false;
+        };
+        let is_lambda = matches!(ours, Type::Named(name) if name.starts_with("%class.anon"));
+        let mut pairs = our_fields.iter().zip(&their_fields);
+        if our_fields.len() != their_fields.len() {
+            return is_lambda;
+        }
+        pairs.any(|pair| match pair {
+            (Type::Scalar(_), _) | (_, Type::Scalar(_)) => is_lambda && pair.0 != pair.1,
+            (ours, theirs) => self.captures_differ(ours, other, theirs),
+        })
+    }
+
     /// A structure's fields, and whether they are packed.
     pub fn fields(&self, of: &Type) -> Option<(Vec<Type>, bool)> {
         let body = match of {

@@ -8,10 +8,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Module;
 use super::lexer::{Kind, Token, lex, splice};
 use super::types::{Type, Types};
-use crate::error::Result;
+use super::{Device, Module};
 
 /// What begins a line whose first type is that of a value.
 const VALUE_OPERATIONS: [&str; 10] =
@@ -24,15 +23,14 @@ struct Rewriter {
     extracted: HashMap<String, Type>,
 }
 
-pub fn keep_whole(module: &mut Module) -> Result<()> {
+pub fn keep_whole(module: &mut Module, _: &Device) {
     if !module.items.iter().any(|item| item.starts_with("%union.") || item.starts_with("%\"union.")) {
-        return Ok(());
+        return;
     }
     let mut rewriter = Rewriter { twins: twins(&Types::of(module)), extracted: HashMap::new() };
     if !rewriter.twins.is_empty() {
         module.edit_lines("%", |line| Some(splice(line, rewriter.edits(&lex(line)))));
     }
-    Ok(())
 }
 
 fn twins(types: &Types) -> HashMap<String, Type> {
@@ -110,10 +108,10 @@ mod tests {
     use super::*;
     use crate::fuzz::{damaged, seeded};
 
-    fn whole_unions(text: &str) -> Result<String> {
+    fn whole_unions(text: &str) -> String {
         let mut module = Module::parse(text);
-        keep_whole(&mut module)?;
-        Ok(module.items.concat())
+        keep_whole(&mut module, &Device::default());
+        module.items.concat()
     }
 
     const TYPES: &str = r#"%struct.A = type { ptr, i32 }
@@ -129,16 +127,14 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn a_damaged_module_keeps_its_lines_or_is_refused(module in damaged([TYPES, USES].concat())) {
-            if let Ok(rewritten) = whole_unions(&module) {
-                prop_assert_eq!(rewritten.lines().count(), module.lines().count());
-            }
+        fn a_damaged_module_keeps_its_lines(module in damaged([TYPES, USES].concat())) {
+            prop_assert_eq!(whole_unions(&module).lines().count(), module.lines().count());
         }
     }
 
     #[test]
     fn a_field_that_does_not_exist_is_left_for_llvm_to_refuse() {
-        let rewritten = whole_unions(&format!("{TYPES}  %1 = extractvalue %union.U %0, 7")).unwrap();
+        let rewritten = whole_unions(&format!("{TYPES}  %1 = extractvalue %union.U %0, 7"));
         assert!(rewritten.ends_with("extractvalue { [2 x i64] } %0, 7"));
     }
 
@@ -161,7 +157,7 @@ mod tests {
             "declare %struct.A @f(ptr byval(%union.Plain))",
         ];
         for (before, after) in cases.into_iter().chain(untouched.map(|line| (line, line))) {
-            assert_eq!(whole_unions(&format!("{TYPES}{before}")).unwrap(), format!("{TYPES}{after}"));
+            assert_eq!(whole_unions(&format!("{TYPES}{before}")), format!("{TYPES}{after}"));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::unit::{Pass, Unit};
-use super::{Build, Id, Plan};
+use super::{Build, Id, Plan, write};
 use crate::args::{Goal, Kind, Scope, Side};
 use crate::error::Result;
 use crate::exec::Tool;
@@ -46,7 +46,7 @@ impl<'a> Plan<'a> {
         match goal {
             Goal::Ptx | Goal::Cubin if !build.links() => {
                 for (from, to, output) in build.device_outputs(unit)? {
-                    if goal == Goal::Ptx || build.emits_llvm() {
+                    if goal == Goal::Ptx || (build.emits_llvm() && build.invocation.only.is_some()) {
                         self.ptx(unit, from, &ready, &output);
                     } else {
                         let (made, ptx) = self.kept_ptx(unit, from, &ready);
@@ -72,19 +72,9 @@ impl<'a> Plan<'a> {
             self.run([], build.clang_for(unit, Side::Host).lead(words!["-fdriver-only", "-MJ", entry]));
         }
         let written = self.write_rule(parsed.clone(), unit);
-        let rewrite = move || {
-            for sm in unit.passes.iter().filter_map(|pass| pass.sm) {
-                let path = unit.pass_path(Some(sm), "ll");
-                let mut module = Module::read(&path)?;
-                ir::rewrite_device(&mut module, &build.toolchain.settings)?;
-                module.write(&path)?;
-            }
-            Ok(())
-        };
-        written
-            .into_iter()
-            .chain([self.task(parsed, "Rewrite the IR of the device passes", rewrite)])
-            .collect()
+        let reconciled =
+            self.task(parsed, "Compare the passes, and rewrite the device's IR", || build.reconcile(unit));
+        written.into_iter().chain([reconciled]).collect()
     }
 
     fn object(&mut self, unit: &'a Unit, ready: &[Id]) -> Result<()> {
@@ -113,7 +103,15 @@ impl<'a> Plan<'a> {
 
     fn ptx(&mut self, unit: &'a Unit, from: Sm, ready: &[Id], output: &Path) -> Id {
         let pass = unit.device(from).expect("each virtual architecture has a pass");
-        self.back_end(ready.to_vec(), unit, pass, output)
+        let build = self.build;
+        if build.emits_llvm() && build.invocation.only.is_some() {
+            return self.back_end(ready.to_vec(), unit, pass, output);
+        }
+        let (raw, output) = (unit.pass_path(pass.sm, "s"), output.to_owned());
+        let written = self.back_end(ready.to_vec(), unit, pass, &raw);
+        self.task([written], "Rewrite the PTX", move || {
+            write(Some(&output), build.final_ptx(unit, pass, &raw)?.as_bytes())
+        })
     }
 
     fn kept_ptx(&mut self, unit: &'a Unit, from: Sm, ready: &[Id]) -> (Option<Id>, PathBuf) {
@@ -211,6 +209,7 @@ impl Build<'_> {
     }
 }
 
+/// The quotes are for a path with a comma.
 pub fn image(kind: &str, sm: Sm, file: &Path) -> std::ffi::OsString {
-    word![format!("--image3=kind={kind},sm={sm},file="), file]
+    word![format!("--image3=kind={kind},sm={sm},file="), "\"", file, "\""]
 }

@@ -72,7 +72,10 @@ impl Plan<'_> {
         };
         let compiled =
             made.iter().filter(|(file, _)| !matches!(file.kind, Kind::C | Kind::Host)).map(|(_, path)| path);
-        let files: Vec<_> = compiled.chain(&survey.files).collect();
+        // nvlink must be given some file, even if none has anything for it.
+        let runtime = build.toolchain.root.join("lib/libcudadevrt.a");
+        let mut files: Vec<_> = compiled.chain(&survey.files).collect();
+        files.extend(files.is_empty().then_some(&runtime));
         let mut linked = Linked { steps: Vec::new(), cubins: Vec::new(), registry: PathBuf::new() };
         let compiles = self.everything();
         for sm in archs {

@@ -8,6 +8,7 @@ mod libstdcxx;
 mod link;
 mod pass;
 mod preprocess;
+mod reconcile;
 mod relocatable;
 mod unit;
 

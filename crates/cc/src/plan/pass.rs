@@ -7,6 +7,7 @@ use super::unit::{Pass, Unit};
 use super::{Action, Build, Id, Plan};
 use crate::error::Result;
 use crate::exec::Tool;
+use crate::ir::{self, Module};
 
 impl<'a> Plan<'a> {
     /// A pass that makes no device code, and so runs as clang planned it.
@@ -43,6 +44,25 @@ impl Build<'_> {
             }
         }
         self.cc1(unit, &job).writing("-o", unit.pass_path(pass.sm, "ll"))
+    }
+
+    pub(super) fn final_ptx(&self, unit: &Unit, pass: &Pass, raw: &Path) -> Result<String> {
+        let settings = &self.toolchain.settings;
+        let read = || fs_err::read(raw).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let mut ptx = read()?;
+        // Only the optimised IR can be fixed, which costs another run of clang, so that waits for a sign.
+        if settings.has_fix("shift-sign") && ir::may_have_lost_a_sign(&ptx) {
+            let optimised = unit.pass_path(pass.sm, "optimised.ll");
+            let optimiser = pass.job.back_end(&unit.pass_path(pass.sm, "ll")).without(|word| word == "-S");
+            self.runner.run(&self.cc1(unit, &optimiser).args(["-emit-llvm"]).writing("-o", &optimised))?;
+            let mut module = Module::read(&optimised)?;
+            ir::allow_signs_to_change(&mut module);
+            module.write(&optimised)?;
+            let generator = pass.job.back_end(&optimised).with(words!["-disable-llvm-passes"]);
+            self.runner.run(&self.cc1(unit, &generator).writing("-o", raw))?;
+            ptx = read()?;
+        }
+        Ok(ir::rewrite_ptx(&ptx, settings))
     }
 
     /// A back end that reads IR cannot point at the source. So its errors are got again from a whole pass.

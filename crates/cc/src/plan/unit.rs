@@ -124,7 +124,10 @@ impl<'a> Build<'a> {
         // Any other analysis writes one file.
         let is_for_host = goal == Goal::Analysis && !self.invocation.has_flag(&["-fsyntax-only"]);
         let device = file.kind == Kind::Cuda && only.map_or(!is_for_host, |only| only == Side::Device);
-        let host = file.is_source() && !is_for_device && only != Some(Side::Device);
+        // nvcc lists the host's headers too, whatever it makes.
+        let lists_hosts =
+            self.invocation.is_nvcc() && self.invocation.dependencies.wanted.is_some() && device;
+        let host = file.is_source() && (!is_for_device || lists_hosts) && only != Some(Side::Device);
         [device.then_some(Side::Device), host.then_some(Side::Host)].into_iter().flatten()
     }
 
@@ -177,6 +180,9 @@ impl<'a> Build<'a> {
                 continue;
             }
             let words = words::take_line(&mut rest);
+            if !answer.status.success() {
+                continue;
+            }
             match (Cc1::read(&words[1..]), passes.last_mut().filter(|_| side == Side::Host)) {
                 (Some((job, output)), None) => passes.push(self.pass(unit, side, job, output)?),
                 (_, Some(pass)) if words[1] == "-cc1as" => {

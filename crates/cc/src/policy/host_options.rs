@@ -54,9 +54,10 @@ pub fn is_never_for_device(option: &OsStr, only: Option<Side>) -> bool {
 }
 
 /// As in nvcc, device passes see a macro that decides what is declared, though not the option's other effects.
+/// The value is GCC's: with a later one, `omp.h` needs the pragmas too.
 pub fn macro_of(option: &OsStr) -> Option<&'static str> {
     match option.to_str()? {
-        "-fopenmp" | "-fopenmp=libomp" => Some("-D_OPENMP=202011"),
+        "-fopenmp" | "-fopenmp=libomp" => Some("-D_OPENMP=201511"),
         "-fno-openmp" => Some("-U_OPENMP"),
         _ => None,
     }

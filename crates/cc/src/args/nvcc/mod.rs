@@ -32,27 +32,31 @@ pub fn with_environment(arguments: Words) -> Result<Words> {
 
 /// Options files are looked for from `dir`.
 pub fn read(words: Words, dir: &Path) -> Result<Invocation> {
-    let items = parse(words, dir)?;
-    // sccache takes this program for clang, and says so by naming the language as clang does.
-    let forwards = items.iter().any(|item| match item {
-        Item::Option(spec, value) => {
-            matches!(spec.effect, Effect::Forward) || (spec.short == "x" && value == "cuda")
-        }
-        _ => false,
-    });
-    let is_sccaches = |flag: &OsString| options::SCCACHES.iter().any(|name| flag == name);
-    for item in &items {
-        if let Item::Unknown(flag) = item
-            && !(forwards || is_sccaches(flag))
-        {
-            fail!("unknown option {}; -Xcompiler passes a flag to clang", flag.display());
+    let mut items = parse(words, dir)?;
+    let forwards = |scope| {
+        items.iter().any(
+            |item| matches!(item, Item::Option(Spec { effect: Effect::Forward(to), .. }, _) if *to == scope),
+        )
+    };
+    // sccache takes this program for clang, and shows it by naming the language as clang does.
+    let is_sccache = items
+        .iter()
+        .any(|item| matches!(item, Item::Option(spec, value) if spec.short == "x" && value == "cuda"));
+    let (to_compiler, to_linker) = (is_sccache || forwards(Scope::HostCompiler), forwards(Scope::Linker));
+    for item in items.iter_mut().filter(|_| !to_compiler) {
+        match item {
+            Item::Unknown(flag) if options::SCCACHES.iter().any(|name| flag == name) => {}
+            Item::Unknown(flag) if to_linker => {
+                *item = Item::Option(recognise("-Xlinker".as_ref()).expect("it is an option").0, flag.clone())
+            }
+            Item::Unknown(flag) => {
+                fail!("unknown option {}; -Xcompiler passes a flag to clang", flag.display())
+            }
+            _ => {}
         }
     }
     let mut invocation = Invocation::default();
     apply_items(&mut invocation, items)?;
-    if invocation.dependencies.wanted.is_some() && invocation.goal() == Goal::Preprocess {
-        fail!("-MD and -MMD cannot be used with -E");
-    }
     invocation.relocatable |= invocation.asks_for(Goal::DeviceLink);
     Ok(invocation)
 }
@@ -187,7 +191,7 @@ fn apply(invocation: &mut Invocation, spec: &Spec, value: &OsStr) -> Result<()> 
             None => return Err(not_among(allowed.to_vec())),
         },
         Effect::Try(set) => set(invocation, value)?,
-        Effect::Harmless(_) | Effect::Forward | Effect::HostCompiler | Effect::Include => {}
+        Effect::Harmless(_) | Effect::Forward(_) | Effect::HostCompiler | Effect::Include => {}
         Effect::Warned(reason) => invocation.warnings.push(format!("--{name} has no effect: {reason}")),
         Effect::Refused(reason) => fail!("--{name} is not supported: {reason}"),
     }

@@ -5,7 +5,9 @@ use std::ffi::OsStr;
 use Effect::{Choice, Forward, Harmless, Make, Number, Pass, Refused, Set, SetAmong, Try, Warned};
 use Takes::{Another, Definitions, List, Nothing, One, Words};
 
-use crate::args::Scope::{self, Archiver, Both, Device, Fatbinary, Host, Linker, Nvlink, Ptxas};
+use crate::args::Scope::{
+    self, Archiver, Both, Device, Fatbinary, Host, HostCompiler, Linker, Nvlink, Ptxas,
+};
 use crate::args::{Goal, Headers, Invocation, Runtime};
 use crate::error::Result;
 
@@ -49,8 +51,8 @@ pub enum Effect {
     Include,
     /// Its value is for the host compiler.
     HostCompiler,
-    /// Unknown options are for the host compiler.
-    Forward,
+    /// Where unknown options go.
+    Forward(Scope),
     /// Why it changes nothing in what a program computes.
     Harmless(&'static str),
     /// The program is the same without it, but may be slower or harder to debug.
@@ -227,7 +229,10 @@ pub const OPTIONS: &[Spec] = &[
     option("device-debug", "G", Nothing, Pass(&[
         (Both, "-D__CUDACC_DEBUG__"), (Device, "-g"), (Device, "-O0"), (Nvlink, "-g"), (Fatbinary, "-g"),
     ])),
-    option("device-stack-protector", "device-stack-protector", One, Choice(&[("false", &[])])),
+    option("device-stack-protector", "device-stack-protector", One, Try(|_, value| match value == "false" {
+        true => Ok(()),
+        false => fail!("--device-stack-protector is not supported: clang puts no canaries in device code"),
+    })),
     option("dlink-time-opt", "dlto", Nothing, Set(link_time_optimise)),
     option("dopt", "dopt", One, Choice(&[("on", &[(Device, "-O3"), (Both, "-U__CUDACC_DEBUG__")])])),
     option("entries", "e", List, Pass(&[(Ptxas, "--entry={}")])),
@@ -280,9 +285,9 @@ pub const OPTIONS: &[Spec] = &[
     option("compiler-options", "Xcompiler", Words, Effect::HostCompiler),
     option("cudafe-options", "Xcudafe", Words, NO_NUMBERS),
     option("fatbin-options", "Xfatbin", Words, Pass(&[(Fatbinary, "{}")])),
-    option("forward-unknown-opts", "forward-unknown-opts", Nothing, Forward),
-    option("forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler", Nothing, Forward),
-    option("forward-unknown-to-host-linker", "forward-unknown-to-host-linker", Nothing, Forward),
+    option("forward-unknown-opts", "forward-unknown-opts", Nothing, Forward(HostCompiler)),
+    option("forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler", Nothing, Forward(HostCompiler)),
+    option("forward-unknown-to-host-linker", "forward-unknown-to-host-linker", Nothing, Forward(Linker)),
     option("linker-options", "Xlinker", Words, Pass(&[(Linker, "-Xlinker {}")])),
     option("nvlink-options", "Xnvlink", Words, Pass(&[(Nvlink, "{}")])),
     option("ptxas-options", "Xptxas", Words, Pass(&[(Ptxas, "{}")])),

@@ -1,0 +1,101 @@
+//! Passes over the PTX that the back end writes, for what cannot be said in IR.
+
+use super::attributes::DIRECTIVE;
+use crate::toolchain::Settings;
+
+/// Each gives what is to stand for an instruction, from its name and its operands.
+type Pass = fn(&str, &[&str]) -> Option<String>;
+
+/// Each runs if the toolchain has the fix of its name.
+const PASSES: &[(&str, Pass)] = &[
+    ("narrow-stores", store_bits),
+    ("short-signs", widen_signs),
+    ("high-products", multiply_high_half),
+    ("rotate-64", mask_rotation),
+];
+
+pub fn rewrite_ptx(ptx: &str, settings: &Settings) -> String {
+    let passes: Vec<_> =
+        PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).map(|(_, pass)| pass).collect();
+    let (mut rewritten, mut body) = (String::with_capacity(ptx.len()), 0);
+    for line in ptx.split_inclusive('\n') {
+        if let Some(directive) = line.trim_start().strip_prefix(DIRECTIVE) {
+            rewritten.insert_str(body, directive);
+            body += directive.len();
+            continue;
+        }
+        if line == "{\n" && !rewritten.ends_with("asm\n") {
+            body = rewritten.len();
+        }
+        let instruction = line.trim().strip_suffix(';').and_then(|text| text.split_once(char::is_whitespace));
+        let replacement =
+            instruction.filter(|(_, operands)| !operands.contains(';')).and_then(|(name, operands)| {
+                let operands: Vec<_> = operands.split(',').map(str::trim).collect();
+                passes.iter().find_map(|pass| pass(name, &operands))
+            });
+        match replacement {
+            Some(text) => rewritten.extend(["\t", &text, "\n"]),
+            None => rewritten.push_str(line),
+        }
+    }
+    rewritten
+}
+
+/// LLVM keeps floating-point numbers in untyped registers. Given a store of part of one that it has
+/// seen computed, ptxas converts the number's value. A move makes it forget.
+fn store_bits(name: &str, operands: &[&str]) -> Option<String> {
+    let (&[address, value], (_, stored)) = (operands, name.strip_prefix("st.").and(name.rsplit_once(".b"))?)
+    else {
+        return None;
+    };
+    let width = match value.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        "%r" => 32,
+        "%rd" => 64,
+        _ => return None,
+    };
+    (stored.parse::<u32>().ok()? < width)
+        .then(|| format!("{{ .reg .b{width} %bits; mov.b{width} %bits, {value}; {name} {address}, %bits; }}"))
+}
+
+/// ptxas takes the 16-bit results of these to be as wide as they need, which that for -32768 is not.
+fn widen_signs(name: &str, operands: &[&str]) -> Option<String> {
+    let (Some(operation @ ("abs" | "neg")), [result, value]) = (name.strip_suffix(".s16"), operands) else {
+        return None;
+    };
+    Some(format!(
+        "{{ .reg .b32 %wide; cvt.s32.s16 %wide, {value}; {operation}.s32 %wide, %wide; cvt.u16.u32 {result}, %wide; }}"
+    ))
+}
+
+/// ptxas miscompiles some 64-bit products with a constant whose low half is zero.
+fn multiply_high_half(name: &str, operands: &[&str]) -> Option<String> {
+    let (result, value, factor, addend) = match (name, operands) {
+        ("mul.lo.s64", [result, value, factor]) => (result, value, factor, &"0"),
+        ("mad.lo.s64", [result, value, factor, addend]) => (result, value, factor, addend),
+        _ => return None,
+    };
+    let high = factor.parse::<i64>().ok().filter(|factor| *factor != 0 && *factor as u32 == 0)? >> 32;
+    Some(format!(
+        "{{ .reg .b32 %half; .reg .b64 %product; cvt.u32.u64 %half, {value}; mul.lo.s32 %half, %half, {high}; \
+         mov.b64 %product, {{0, %half}}; add.s64 {result}, %product, {addend}; }}"
+    ))
+}
+
+/// LLVM 18 expands a rotation into these two shifts, with no regard for amounts of 64 or more.
+fn mask_rotation(name: &str, operands: &[&str]) -> Option<String> {
+    match (name, operands) {
+        ("shl.b64" | "shr.b64", [result @ ("%lhs" | "%rhs"), value, amount]) if amount.starts_with("%r") => {
+            Some(format!("and.b32 %amt2, {amount}, 63; {name} {result}, {value}, %amt2;"))
+        }
+        ("sub.u32", ["%amt2", "64", _]) => Some("sub.u32 %amt2, 64, %amt2;".into()),
+        _ => None,
+    }
+}
+
+/// Whether LLVM 22 may have widened a shift into the sign bit to a multiplication, which loses the sign.
+pub fn may_have_lost_a_sign(ptx: &str) -> bool {
+    let is_suspect = |line: &str| {
+        line.contains(".wide.s") && (line.contains(", -2147483648") || line.contains(", -32768"))
+    };
+    ptx.lines().any(is_suspect)
+}
