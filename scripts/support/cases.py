@@ -70,6 +70,6 @@ def check_nvcc(pair: Pair) -> bool:
         return True
 
     with ThreadPoolExecutor(CORES) as pool:
-        verdicts = list(pool.map(agrees, every()))
+        verdicts = list(pool.map(agrees, [case for case in every() if case.suits(pair)]))
     print(f"nvcc {pair.cuda}: {sum(verdicts)} of {len(verdicts)} cases are taken or refused as they say")
     return all(verdicts)

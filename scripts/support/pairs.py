@@ -25,9 +25,8 @@ class Refusal(NamedTuple):
 
 
 REFUSALS = [
-    Refusal({"managed_var", "managed_device_var"}, lambda _: True, "clang has no __managed__"),
-    Refusal({"attr_mismatch"}, lambda _: True, "cannot overload __host__ __device__ function"),
-    Refusal({"cuda_barrier"}, lambda pair: pair.llvm <= 20, "an attribute list cannot appear here"),
+    Refusal({"host_coverage"}, lambda _: True, 'add "sanitizers"'),
+    Refusal({"cuda_barrier", "attribute_after_device"}, lambda pair: pair.llvm <= 20, "an attribute list cannot appear here"),
     Refusal({"ctad_device"}, lambda pair: pair.llvm <= 21, "reference to __host__ function"),
     Refusal({"device_launch"}, lambda pair: pair.llvm <= 21, "reference to __global__ function"),
     Refusal({"surface_read_twice"}, lambda pair: pair.llvm <= 20, "surfaces need LLVM 21"),

@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::base::error::{Error, Result};
 use crate::base::version::{Series, Version};
 use crate::spec::arch::Arch;
-use crate::spec::manifest::{Origin, Request};
+use crate::spec::manifest::{Dialect, Origin, Request};
 
 pub use fixes::{Action, Fix};
 pub use runtime::Needs;
@@ -32,6 +32,7 @@ pub struct Combination {
     pub cuda: Series,
     pub cuda_is_packaged: bool,
     pub archs: BTreeSet<Arch>,
+    pub dialect: Dialect,
     /// A major version; by default, the best for this clang.
     pub libstdcxx: Option<u32>,
     pub glibc: Series,
@@ -64,6 +65,7 @@ impl Combination {
             cuda: newest.map_or(request.cuda.series(), |cuda| cuda.series),
             cuda_is_packaged: request.cuda_origin == Origin::Channel,
             archs: request.archs.clone(),
+            dialect: request.dialect,
             libstdcxx: request.libstdcxx.as_ref().map(Version::major),
             glibc: request.glibc.series(),
             driver: None,
@@ -203,7 +205,7 @@ mod tests {
             driver in prop::option::of(470..620u32),
         ) {
             let archs = archs.into_iter().map(Arch::forward).collect();
-            let asked = Combination { llvm, cuda, cuda_is_packaged: true, archs, libstdcxx, glibc: (2, glibc), driver: driver.map(Version::from) };
+            let asked = Combination { llvm, cuda, cuda_is_packaged: true, archs, dialect: Dialect::Nvcc, libstdcxx, glibc: (2, glibc), driver: driver.map(Version::from) };
             let nearest = nearest::to(&asked);
             prop_assert!(nearest.check().is_ok_and(|verdict| verdict.untested.is_empty()));
             if asked.check().is_ok_and(|verdict| verdict.untested.is_empty()) {

@@ -1,5 +1,6 @@
 // Must hold: with -std=c++26, clang's device placement new does not clash with the library's constexpr one.
 // smoke: -std=c++26
+// nvcc: it has no C++26.
 #include <new>
 __global__ void k(int* p) { new (p) int(3); }
 int main() {

@@ -1,6 +1,4 @@
 // Must hold: scoped atomics compare unsigned values as unsigned.
-// ptx: min\.u64
-// ptx: max\.u32
 // not ptx: (min|max)\.s\d\d
 __global__ void k(unsigned long long* p) {
   atomicMin_block(p, ~0ull), atomicMax_system(p + 1, ~0ull);

@@ -1,5 +1,6 @@
 // Must hold: the standard library's checked types work in a kernel, with its assertions on.
 // smoke: -std=c++20 -D_GLIBCXX_ASSERTIONS
+// smoke: --expt-relaxed-constexpr
 #include <algorithm>
 #include <array>
 #include <optional>

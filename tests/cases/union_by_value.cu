@@ -1,6 +1,6 @@
 // Must hold: a union keeps all its bytes as an argument and as a result, also those that are padding
 // in its first member.
-// not ptx: st\.param\.b8
+// not ptx: and\.b64.*, 255;
 struct Padded { char a; long b; int c; };
 struct Full { long a, b, c; };
 union Either { Padded padded; Full full; };

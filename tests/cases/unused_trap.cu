@@ -1,5 +1,5 @@
 // Must hold: a host function that nothing uses may hold an abort macro meant for device code.
-static int unused(int value) {
+template <class T> int unused(T value) {
   if (value < 0) __trap();
   return value;
 }

@@ -18,6 +18,7 @@ pub mod fuzz;
 mod ir;
 mod plan;
 mod policy;
+mod repair;
 mod sm;
 pub mod toolchain;
 

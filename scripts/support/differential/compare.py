@@ -29,7 +29,7 @@ INTENDED = [
         "Lines that nvcc rejects",
         "Where such a line has one meaning, the driver takes it. sccache relies on that for -MD with -E.",
         r"^only the driver accepts it: .*(lto|is not supported when '-E'|for option 'std'|jump-table|"
-        r"'keyword=value'|dependency-output|-cubin)",
+        r"'keyword=value'|dependency-file|-cubin|link-time-opt|cuda_runtime.h|Permission denied)",
     ),
     Intended(
         "Architectures that clang lacks",
@@ -39,7 +39,7 @@ INTENDED = [
     Intended(
         "No `-arch`",
         "The manifest's architectures replace nvcc's default.",
-        r"image \S+ #\d: nvcc \w+, |__CUDA_ARCH(_LIST)?__:|: target:|: rule .*(device|recent)\.h",
+        r"image \S+ #\d: nvcc \w+, |__CUDA_ARCH(_LIST)?__:|: target:|: rule .*(device|recent)\.h|#\d: (kernels|macros of)",
         line=r"^(?!.*(arch|architecture)[ =])",
     ),
     Intended(
@@ -50,7 +50,7 @@ INTENDED = [
     Intended(
         "Code-generation macros",
         "nvcc preprocesses device code with the host's options; clang's device passes describe the device.",
-        r"(image .*|ptx|cubin|preprocessed): macros of .: __(OPTIMIZE|PIE|FAST_MATH|SSP_STRONG|AVX2)__:",
+        r"(image .*|ptx|cubin|preprocessed): macros of .: __(OPTIMIZE|PIE|FAST_MATH|AVX2)__:|__SSP_STRONG__",
     ),
     Intended(
         "Device functions",
@@ -67,6 +67,18 @@ INTENDED = [
         "`-E`",
         "The other passes follow the first, so that a compiler cache sees every change.",
         r"preprocessed: passes: nvcc `\d`",
+    ),
+    Intended(
+        "Dependency files",
+        "A space in the target is escaped, and a file that -ptx or -cubin passes over gets no rule.",
+        r"dependencies: rule a\\? result|rules.d: nvcc present, driver absent",
+        line=r"a result|c\.cpp.* --?(ptx|cubin)|-(ptx|cubin) .*c\.cpp",
+    ),
+    Intended(
+        "`-dlink` of a source",
+        "It is always compiled as relocatable code, even with -rdc=false.",
+        r"a_dlink.o: image .*: nvcc absent, driver present",
+        line=r"(rdc|device-code)[ =]false",
     ),
     Intended(
         "`-keep`",

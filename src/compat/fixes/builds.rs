@@ -95,7 +95,7 @@ pub const FIXES: &[Fix] = &[
     },
     Fix {
         name: "placement-new",
-        reason: "nvcc declares placement new in every file; clang needs <new>",
+        reason: "placement new needs <new>, which nvcc's headers include in some set-ups",
         probe: "placement_new",
         report: Some("NVIDIA/cccl#6309"),
         when: ALWAYS,
@@ -232,7 +232,7 @@ pub const FIXES: &[Fix] = &[
     },
     Fix {
         name: "host-trap",
-        reason: "clang rejects __trap in host functions that are never used, which nvcc allows",
+        reason: "clang rejects __trap in host code that is never used, which nvcc allows in inline functions and templates",
         probe: "unused_trap",
         report: None,
         when: ALWAYS,

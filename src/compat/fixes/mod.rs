@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Combination;
 use super::tables::ONWARDS;
 use crate::base::version::Series;
+use crate::spec::manifest::Dialect;
 
 #[derive(Debug, Serialize)]
 pub struct Fix {
@@ -29,6 +30,7 @@ struct When {
     llvm: RangeInclusive<u32>,
     cuda: RangeInclusive<Series>,
     libstdcxx: RangeInclusive<u32>,
+    dialect: Option<Dialect>,
 }
 
 #[derive(Debug)]
@@ -58,7 +60,7 @@ pub enum Action {
 }
 
 const LATER: u32 = u32::MAX;
-const ALWAYS: When = When { llvm: 0..=LATER, cuda: (0, 0)..=ONWARDS, libstdcxx: 0..=LATER };
+const ALWAYS: When = When { llvm: 0..=LATER, cuda: (0, 0)..=ONWARDS, libstdcxx: 0..=LATER, dialect: None };
 
 macro_rules! overlay {
     ($name:literal) => {
@@ -67,11 +69,12 @@ macro_rules! overlay {
 }
 
 mod builds;
+mod dialect;
 mod results;
 mod tolerance;
 
 pub fn all() -> impl Iterator<Item = &'static Fix> {
-    [builds::FIXES, results::FIXES, tolerance::FIXES].into_iter().flatten()
+    [builds::FIXES, results::FIXES, tolerance::FIXES, dialect::FIXES].into_iter().flatten()
 }
 
 impl Fix {
@@ -79,6 +82,7 @@ impl Fix {
         self.when.llvm.contains(&combination.llvm)
             && self.when.cuda.contains(&combination.cuda)
             && self.when.libstdcxx.contains(&combination.libstdcxx())
+            && self.when.dialect.is_none_or(|dialect| dialect == combination.dialect)
     }
 
     pub(super) fn raises_ptx_to(&self) -> Option<Series> {

@@ -2,6 +2,7 @@
 
 use super::{ALWAYS, Action, Fix, LATER, When};
 use crate::compat::tables::ONWARDS;
+use crate::spec::manifest::Dialect;
 
 const INTRINSICS: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_device_functions.h"];
 const MATH: &[&str] = &["lib/clang/{llvm}/include/__clang_cuda_math.h"];
@@ -150,8 +151,8 @@ pub const FIXES: &[Fix] = &[
         reason: "clang ignores __managed__, so host and device would each see a variable of their own",
         probe: "managed_device_var",
         report: Some("llvm/llvm-project#147373"),
-        when: ALWAYS,
-        actions: &[Action::After(overlay!("managed"))],
+        when: When { dialect: Some(Dialect::Clang), ..ALWAYS },
+        actions: &[Action::After(overlay!("no_managed"))],
     },
     Fix {
         name: "library-division",

@@ -100,6 +100,14 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::InDriver],
     },
     Fix {
+        name: "wide-shifts",
+        reason: "a shift by the width or more removes the code after it, or wraps in a pair of shifts",
+        probe: "wide_shift",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "least-abs",
         reason: "abs of the least integer is no number at all",
         probe: "least_abs",

@@ -68,6 +68,7 @@ pub struct Request {
     /// The release of NVIDIA's own cuDNN archives.
     pub cudnn: Option<Version>,
     pub archs: BTreeSet<Arch>,
+    pub dialect: Dialect,
     pub tools: BTreeSet<&'static Component>,
     pub libraries: BTreeSet<&'static Component>,
     pub glibc: Version,
@@ -76,6 +77,15 @@ pub struct Request {
     pub channels: Vec<Source>,
     /// Further packages of the channels, each with its version constraint.
     pub packages: BTreeMap<String, String>,
+}
+
+/// Which code is taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    /// What nvcc takes.
+    Nvcc,
+    /// Only what upstream clang takes.
+    Clang,
 }
 
 impl Manifest {
@@ -152,6 +162,7 @@ impl Default for Request {
             cuda_origin: Origin::Channel,
             cudnn: None,
             archs: [DEFAULT_ARCH].into(),
+            dialect: Dialect::Nvcc,
             tools: BTreeSet::new(),
             libraries: BTreeSet::new(),
             glibc: DEFAULT_GLIBC.into(),

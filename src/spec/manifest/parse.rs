@@ -8,7 +8,7 @@ use rattler_conda_types::{MatchSpec, PackageName, ParseStrictness};
 
 use super::axis::{Axis, cuda_version};
 use super::document::{Document, Node};
-use super::{ImageSettings, Manifest, Origin, Request, SandboxSettings};
+use super::{Dialect, ImageSettings, Manifest, Origin, Request, SandboxSettings};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::version::Version;
@@ -29,8 +29,17 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         .fields(["llvm", "cuda", "host", "conda", "packages", "matrix", "image", "sandbox"])?;
     let [llvm_version, tools, llvm_origin @ ..] =
         llvm.fields(["version", "tools", "source", "path", "url", "sha256"])?;
-    let [cuda_release, archs, libraries, cudnn, cuda_origin @ ..] =
-        cuda.fields(["version", "archs", "libraries", "cudnn", "source", "path", "url", "sha256"])?;
+    let [cuda_release, archs, libraries, cudnn, dialect, cuda_origin @ ..] = cuda.fields([
+        "version",
+        "archs",
+        "libraries",
+        "cudnn",
+        "dialect",
+        "source",
+        "path",
+        "url",
+        "sha256",
+    ])?;
     let [glibc, libstdcxx, platforms] = host.fields(["glibc", "libstdcxx", "platforms"])?;
     let [channels] = conda.fields(["channels"])?;
     let [llvm_axis, cuda_axis] = matrix.fields(["llvm", "cuda"])?;
@@ -41,6 +50,7 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         cuda_origin: Origin::read(&absolute, cuda_origin)?,
         cudnn: cudnn.scalar(str::parse)?,
         archs: or_default(archs, archs.list(Arch::parse_list)?.into_iter().flatten(), defaults.archs)?,
+        dialect: dialect.scalar(dialect_named)?.unwrap_or(defaults.dialect),
         tools: tools.list(catalog::tool)?.into_iter().collect(),
         libraries: libraries.list(catalog::library)?.into_iter().collect(),
         glibc: glibc.scalar(str::parse)?.unwrap_or(defaults.glibc),
@@ -89,6 +99,14 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         image: image_settings(image)?,
         sandbox: sandbox_settings(sandbox)?,
     })
+}
+
+fn dialect_named(name: &str) -> Result<Dialect> {
+    match &*name.to_lowercase() {
+        "nvcc" => Ok(Dialect::Nvcc),
+        "clang" => Ok(Dialect::Clang),
+        _ => Err(Error::bad_request(format!("unknown dialect `{name}`")).hint("write \"nvcc\" or \"clang\"")),
+    }
 }
 
 fn channel(name: &str) -> Result<Source> {

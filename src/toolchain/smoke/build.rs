@@ -80,11 +80,7 @@ fn compile(
 ) -> Result<Option<String>> {
     let scratch = tempfile::tempdir()?;
     let header_log = scratch.path().join("headers");
-    let clang = || {
-        let mut clang = Command::new(toolchain.program("clang++"));
-        clang.env("CC_PRINT_HEADERS", "1").env("CC_PRINT_HEADERS_FILE", &header_log);
-        clang
-    };
+    let clang = || Command::new(toolchain.program("clang++"));
     let (libraries, own_flags): (Vec<_>, Vec<_>) =
         program.flags.iter().partition(|flag| flag.starts_with("-l"));
     let mut steps = Vec::new();
@@ -92,6 +88,7 @@ fn compile(
     for (number, source) in program.sources.iter().enumerate() {
         let object = scratch.path().join(format!("{number}.o"));
         let mut step = clang();
+        step.env("CC_PRINT_HEADERS", "1").env("CC_PRINT_HEADERS_FILE", &header_log);
         step.args(flags).args(&own_flags).arg("-c").arg(source).arg("-o").arg(&object);
         steps.push(step);
         link.arg(object);

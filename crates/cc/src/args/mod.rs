@@ -151,6 +151,8 @@ pub enum Headers {
 pub struct Symbols {
     pub static_template_stubs: Option<bool>,
     pub hidden: Option<bool>,
+    /// Device functions that no kernel calls stay in the PTX.
+    pub keeps_device_functions: bool,
     /// Takes the place of the file's path and options in the names that must be unique to it.
     pub seed: Option<OsString>,
 }

@@ -23,18 +23,29 @@ impl<'a> Messages<'a> {
         let is_tally = |line: &[u8]| memmem::find(line, b" generated when compiling for ").is_some();
         let lines = text.split_inclusive(|byte| *byte == b'\n').filter(|line| !is_tally(line));
         let mut text = lines.collect::<Vec<_>>().concat();
-        text.extend(self.missing_header(&text).unwrap_or_default().bytes());
+        text.extend(self.missing_part(&text).unwrap_or_default().bytes());
         if self.shown.lock().expect("no holder panics").insert(text.clone()) {
             say(&text);
         }
     }
 
-    /// Says which line of the manifest adds the header of an optional component.
-    fn missing_header(&self, text: &[u8]) -> Option<String> {
-        let before = String::from_utf8_lossy(&text[..memmem::find(text, b"' file not found")?]);
-        let (_, header) = before.rsplit_once('\'')?;
-        let (_, advice) = self.settings.absent_headers.iter().find(|(start, _)| header.starts_with(start))?;
-        Some(format!("cuclang: note: to get {header}, {advice} in the manifest\n"))
+    /// Says which line of the manifest adds the header or the library of an optional component.
+    fn missing_part(&self, text: &[u8]) -> Option<String> {
+        // A link that is left to clang++ has said so already.
+        let text =
+            Some(String::from_utf8_lossy(text)).filter(|text| !text.contains("cuclang: note: to get"))?;
+        let header = || Some(text.split_once("' file not found")?.0.rsplit_once('\'')?.1);
+        let library =
+            || ["cannot find -l", "unable to find library -l"].iter().find_map(|it| text.split_once(it));
+        let (missing, name) = match header()
+            .or(library().and_then(|(_, rest)| rest.split([':', '\n']).next()))
+        {
+            Some(name) => (name, name),
+            None => text.contains("/libclang_rt.").then_some(("clang's runtime libraries", "sanitizer/"))?,
+        };
+        let supplies = |(start, _): &&(String, String)| name.starts_with(start.trim_end_matches(".h"));
+        let (_, advice) = self.settings.absent_headers.iter().find(supplies)?;
+        Some(format!("cuclang: note: to get {missing}, {advice} in the manifest\n"))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::Module;
 use super::lexer::{Kind, Token, lex};
 use super::module::{head, parameters};
-use super::registration::{Registered, registered};
+use super::registration::Registered;
 use super::types::{Type, Types};
 use crate::sm::Sm;
 
@@ -80,11 +80,10 @@ fn without_numbers(name: &str) -> (String, Vec<u32>) {
 }
 
 /// A kernel may be left out for some architectures, but not for all.
-pub fn compare(host: &Module, devices: &[(Sm, Module)]) -> Result<(), Disagreement> {
-    let entries = registered(host);
+pub fn compare(host: &Module, entries: &[Registered], devices: &[(Sm, Module)]) -> Result<(), Disagreement> {
     let host = Side::of(host);
     let devices: Vec<_> = devices.iter().map(|(sm, module)| (sm, Side::of(module))).collect();
-    for entry in &entries {
+    for entry in entries {
         let fail = |text: String, is_of_captures| {
             let kind = if entry.is_kernel { "kernel" } else { "variable" };
             Err(Disagreement {

@@ -49,15 +49,15 @@ impl Conversion {
             _ => return None,
         };
         let operation = if is_signed { "fptosi" } else { "fptoui" };
-        (matches!(from, 32 | 64) && to <= 64).then_some(Self { operation, from, to })
+        (matches!(from, 32 | 64) && to <= 128).then_some(Self { operation, from, to })
     }
 
     /// The type converted from, the integer type that the GPU converts to, and the two intrinsics that are used.
     fn parts(&self) -> [String; 4] {
-        let (wide, from) = (if self.to <= 32 { "i32" } else { "i64" }, self.from);
+        let (wide, from) = (format!("i{}", self.to.next_power_of_two().max(32)), self.from);
         [
             if from == 32 { "float" } else { "double" }.into(),
-            wide.into(),
+            wide.clone(),
             format!("@llvm.is.constant.f{from}"),
             format!("@llvm.{}.sat.{wide}.f{from}", self.operation),
         ]

@@ -1,12 +1,14 @@
 //! Passes over the IR that clang's front end makes, before anything has optimised it.
 
 mod agreement;
+mod asm_strings;
 mod attributes;
 mod captures;
 mod conversions;
 mod embed;
 mod lexer;
 mod libdevice;
+mod managed;
 mod memory;
 mod module;
 mod ptx;
@@ -15,12 +17,13 @@ mod stubs;
 mod tolerance;
 mod types;
 mod unions;
+mod whole_program;
 
 pub use agreement::{Disagreement, compare, match_lambdas};
 pub use captures::captures;
 pub use module::Module;
 pub use ptx::{may_have_lost_a_sign, rewrite_ptx};
-pub use registration::registered;
+pub use registration::{Registered, registered};
 pub use stubs::VISIBILITY_MARKER;
 
 use crate::error::Result;
@@ -40,15 +43,23 @@ const DEVICE_PASSES: &[(&str, DevicePass)] = &[
     ("null-references", tolerance::distrust_references),
     ("bool-bytes", tolerance::read_any_byte_as_bool),
     ("division-by-zero", tolerance::divide_by_zero),
+    ("wide-shifts", tolerance::shift_too_far),
     ("least-abs", tolerance::wrap_abs),
     ("vector-alignment", tolerance::align_for_vectors),
     ("precise-sqrt", libdevice::take_exact_roots),
     ("library-division", libdevice::divide_over_the_full_range),
+    ("source-repairs", asm_strings::substitute),
+    ("managed-variables", managed::mark_on_device),
+    ("unused-device-code", whole_program::keep_only_what_kernels_use),
 ];
 
 /// What the device's passes need to know.
 #[derive(Default)]
-pub struct Device {
+pub struct Device<'a> {
+    /// What the host's pass names, if there is one.
+    pub registered: Option<&'a [Registered]>,
+    /// No other module can use its functions.
+    pub is_whole_program: bool,
     pub has_exact_roots: bool,
     /// If division is approximate, whether it flushes subnormal numbers.
     pub fast_division: Option<bool>,
@@ -70,6 +81,7 @@ pub fn rewrite_device(module: &mut Module, device: &Device, settings: &Settings)
 pub fn rewrite_host(module: &mut Module, host: &Host) -> Result<()> {
     stubs::set_linkage(module, host);
     stubs::rename(module);
+    managed::reach_from_host(module)?;
     forget_source_places(module);
     embed::embed(module, host)
 }

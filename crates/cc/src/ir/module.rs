@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::lexer::{Kind, Token, list, splice, tokens};
+use super::lexer::{Kind, Token, lex, list, splice, tokens};
 use crate::error::Result;
 
 pub struct Module {
@@ -90,6 +90,26 @@ pub fn name_of(item: &str) -> Option<Token<'_>> {
 /// The tokens of each parameter in a function's first line.
 pub fn parameters<'t, 'a>(signature: &'t [Token<'a>]) -> Option<Vec<&'t [Token<'a>]>> {
     Some(list(&signature[signature.iter().position(|token| token.kind == Kind::Global)? + 1..])?.0)
+}
+
+/// A function or variable that no other module can name.
+pub fn made_internal(item: &str) -> String {
+    let dropped =
+        ["linkonce", "linkonce_odr", "weak", "weak_odr", "internal", "dso_local", "hidden", "protected"];
+    let tokens = lex(head(item));
+    let start = tokens[usize::from(item.starts_with('@'))].span().end;
+    let edits = tokens.iter().enumerate().filter_map(|(place, token)| match token.text {
+        "comdat" => {
+            let first = if tokens[place - 1] == "," { &tokens[place - 1] } else { token };
+            let is_named = tokens.get(place + 1).is_some_and(|next| *next == "(");
+            Some(first.at..tokens.get(if is_named { place + 3 } else { place })?.span().end)
+        }
+        word => dropped.contains(&word).then(|| token.span()),
+    });
+    splice(
+        item,
+        [(start..start, " internal".into())].into_iter().chain(edits.map(|span| (span, String::new()))),
+    )
 }
 
 /// The first line of an item.

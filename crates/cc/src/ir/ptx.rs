@@ -1,6 +1,7 @@
 //! Passes over the PTX that the back end writes, for what cannot be said in IR.
 
 use super::attributes::DIRECTIVE;
+use super::managed::MANAGED;
 use crate::toolchain::Settings;
 
 /// Each gives what is to stand for an instruction, from its name and its operands.
@@ -18,7 +19,19 @@ pub fn rewrite_ptx(ptx: &str, settings: &Settings) -> String {
     let passes: Vec<_> =
         PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).map(|(_, pass)| pass).collect();
     let (mut rewritten, mut body) = (String::with_capacity(ptx.len()), 0);
+    let mut managed = Vec::new();
     for line in ptx.split_inclusive('\n') {
+        if let Some(name) = line.trim().strip_prefix(MANAGED) {
+            managed.push(name);
+            continue;
+        }
+        let declares = |name: &&str| {
+            line.split(['=', '[', ';']).next().is_some_and(|it| it.split_whitespace().last() == Some(name))
+        };
+        if line.starts_with('.') && managed.iter().any(declares) {
+            rewritten.push_str(&line.replacen(".global ", ".global .attribute(.managed) ", 1));
+            continue;
+        }
         if let Some(directive) = line.trim_start().strip_prefix(DIRECTIVE) {
             rewritten.insert_str(body, directive);
             body += directive.len();

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::lexer::{Kind, lex, splice, tokens};
-use super::module::{head, name_of};
+use super::lexer::{Kind, lex, splice};
+use super::module::{head, made_internal, name_of};
 use super::registration::registered;
 use super::{Host, Module};
 
@@ -18,13 +18,7 @@ pub fn set_linkage(module: &mut Module, host: &Host) {
         module.edit(STUB, |item| {
             let name = name_of(item).filter(|_| item.starts_with("define "))?;
             kernel_name(name.bare()).filter(|(_, is_template)| *is_template)?;
-            let dropped =
-                ["linkonce_odr", "weak_odr", "internal", "dso_local", "hidden", "protected", "comdat"];
-            let edits = tokens(head(item)).filter_map(|token| match token.text {
-                "define" => Some((token.span(), "define internal".into())),
-                word => dropped.contains(&word).then(|| (token.span(), String::new())),
-            });
-            Some(splice(item, edits))
+            Some(made_internal(item))
         });
     }
     if host.has_visibility_marker {

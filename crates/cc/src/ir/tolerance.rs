@@ -63,6 +63,26 @@ pub fn divide_by_zero(module: &mut Module, _: &Device) {
     module.declare(types.iter().map(|kind| format!("declare {kind} @llvm.umax.{kind}({kind}, {kind})\n")));
 }
 
+/// A shift by the width or more gives some number, and does not make all that follows unreachable.
+pub fn shift_too_far(module: &mut Module, _: &Device) {
+    let mut count = 0;
+    for hint in [" = shl ", " = lshr ", " = ashr "] {
+        module.edit_lines(hint, |line| {
+            let tokens = lex(line);
+            let [kind, _, _, amount] = tokens.get(3..7)? else { return None };
+            (kind.text.starts_with('i') && amount.kind == Kind::Local).then_some(())?;
+            count += 1;
+            let shifted = format!("%shifted.{count}");
+            Some(format!(
+                "{}  {} = freeze {} {shifted}\n",
+                splice(line, [(tokens[0].span(), shifted.clone())]),
+                tokens[0].text,
+                kind.text
+            ))
+        });
+    }
+}
+
 /// The absolute value of the least integer is that integer.
 pub fn wrap_abs(module: &mut Module, _: &Device) {
     module.edit_lines("@llvm.abs.", |line| {

@@ -66,7 +66,7 @@ impl<'a> Plan<'a> {
         let mut parsed = Vec::new();
         // The host's tends to take longest.
         for pass in unit.passes.iter().rev() {
-            parsed.push(self.run([], build.front_end(unit, pass)));
+            parsed.push(self.parse(unit, pass, build.front_end(unit, pass)));
         }
         if let Some(entry) = build.invocation.database_entry.as_ref().filter(|_| unit.host().is_some()) {
             self.run([], build.clang_for(unit, Side::Host).lead(words!["-fdriver-only", "-MJ", entry]));

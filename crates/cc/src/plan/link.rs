@@ -95,8 +95,11 @@ impl<'a> Plan<'a> {
         let own = Some(build.toolchain.program("llvm-ar")).filter(|program| program.exists());
         let archiver = Tool::new(invocation.programs.archiver.clone().or(own).unwrap_or("ar".into()));
         let members = invocation.files().filter_map(|file| linked_as(file, made));
-        let archiver =
-            archiver.args(invocation.flags(&[Scope::Archiver])).writing("qcs", &output).args(members);
+        let archiver = archiver
+            .lead(["qcs"])
+            .args(invocation.flags(&[Scope::Archiver]))
+            .writing("--", &output)
+            .args(members);
         let run = move |archiver: &Tool| {
             // Members of an earlier build would stay in it.
             if output.is_file() {

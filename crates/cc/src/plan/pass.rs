@@ -5,19 +5,30 @@ use std::path::Path;
 
 use super::unit::{Pass, Unit};
 use super::{Action, Build, Id, Plan};
+use crate::args::Kind;
 use crate::error::Result;
 use crate::exec::Tool;
 use crate::ir::{self, Module};
+use crate::repair;
+
+/// One error can hide the next, so a repaired source is parsed again, up to this often.
+const MOST_REPAIR_ROUNDS: usize = 8;
 
 impl<'a> Plan<'a> {
     /// A pass that makes no device code, and so runs as clang planned it.
-    pub(super) fn whole_pass(&mut self, unit: &Unit, pass: &Pass) -> Id {
-        let tool = self.build.cc1(unit, &pass.job);
-        let first = match &pass.output {
-            Some(output) => self.run([], tool.writing("-o", output)),
-            None => self.run([], tool),
-        };
+    pub(super) fn whole_pass(&mut self, unit: &'a Unit, pass: &'a Pass) -> Id {
+        let mut tool = self.build.cc1(unit, &pass.job);
+        if let Some(output) = &pass.output {
+            tool = tool.writing("-o", output);
+        }
+        let first = self.parse(unit, pass, tool);
         self.sequel(first, pass)
+    }
+
+    /// Every job that parses source is run from here.
+    pub(super) fn parse(&mut self, unit: &'a Unit, pass: &'a Pass, tool: Tool) -> Id {
+        let build = self.build;
+        self.add([], Action::Tend(tool, Box::new(|tool| build.parse(unit, pass, tool))))
     }
 
     pub(super) fn back_end(&mut self, after: Vec<Id>, unit: &'a Unit, pass: &'a Pass, output: &Path) -> Id {
@@ -46,6 +57,44 @@ impl Build<'_> {
         self.cc1(unit, &job).writing("-o", unit.pass_path(pass.sm, "ll"))
     }
 
+    fn parse(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<()> {
+        let mut output = self.runner.capture(tool)?;
+        let may_repair = unit.file.kind == Kind::Cuda && self.toolchain.settings.has_fix("source-repairs");
+        let has_device_passes = pass.sm.is_none() && unit.passes.len() > 1;
+        for _ in (0..MOST_REPAIR_ROUNDS).filter(|_| may_repair) {
+            if output.status.success() {
+                break;
+            }
+            let repairs =
+                pass.copies.lock().expect("no holder panics").repair(&output.stderr, has_device_passes);
+            if repairs.is_empty() {
+                break;
+            }
+            for repair in repairs.iter().filter(|_| self.prints_steps()) {
+                self.runner.messages.show(format!("cuclang: note: {repair}\n").as_bytes());
+            }
+            output = self
+                .runner
+                .capture(&self.reading_copies(unit, pass, tool)?.args(["-ferror-limit", "200"]))?;
+        }
+        if !output.status.success() && unit.file.kind == Kind::Cuda {
+            let advice: String = repair::advice(&output.stderr).collect();
+            output.stderr.extend(advice.bytes());
+        }
+        self.runner.report(tool, output).map(drop)
+    }
+
+    /// The same job, but with the pass's repaired copies in the place of their files.
+    pub(super) fn reading_copies(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<Tool> {
+        let mut tool = tool.clone();
+        for (number, (file, text)) in pass.copies.lock().expect("no holder panics").0.iter().enumerate() {
+            let copy = unit.pass_path(pass.sm, &format!("repaired{number}"));
+            fs_err::write(&copy, text)?;
+            tool = tool.args(words!["-remap-file", word![file, ";", copy]]);
+        }
+        Ok(tool)
+    }
+
     pub(super) fn final_ptx(&self, unit: &Unit, pass: &Pass, raw: &Path) -> Result<String> {
         let settings = &self.toolchain.settings;
         let read = || fs_err::read(raw).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
@@ -70,7 +119,9 @@ impl Build<'_> {
         let mut output = self.runner.capture(tool)?;
         if !output.status.success() {
             let whole = self.cc1(unit, &pass.job.clone().with(words!["-w", "-o", "/dev/null"]));
-            output = Some(self.runner.capture(&whole)?).filter(|it| !it.status.success()).unwrap_or(output);
+            output = Some(self.runner.capture(&self.reading_copies(unit, pass, &whole)?)?)
+                .filter(|it| !it.status.success())
+                .unwrap_or(output);
         }
         self.runner.report(tool, output).map(drop)
     }

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Output;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use twox_hash::XxHash3_64;
 
@@ -17,6 +17,7 @@ use crate::args::{Driver, File, Goal, Headers, Kind, Scope, Side};
 use crate::error::Result;
 use crate::exec::{Input, Job, Tool};
 use crate::ir;
+use crate::repair::Copies;
 use crate::sm::Sm;
 use crate::words::{self, Words};
 
@@ -38,6 +39,7 @@ pub struct Pass {
     pub output: Option<PathBuf>,
     /// What it meant to run then, such as an assembler.
     pub sequel: Vec<Tool>,
+    pub copies: Mutex<Copies>,
 }
 
 impl Unit<'_> {
@@ -216,7 +218,7 @@ impl<'a> Build<'a> {
                 job.with((headers == Headers::All).then(|| "-sys-header-deps".into()).into_iter().collect());
             job = job.with(dependencies.may_be_missing.then(|| "-MG".into()).into_iter().collect());
         }
-        Ok(Pass { sm, job, output: output.map(Into::into), sequel: Vec::new() })
+        Ok(Pass { sm, job, output: output.map(Into::into), sequel: Vec::new(), copies: Mutex::default() })
     }
 
     /// Every job of clang's compiler is started by a tool from here.

@@ -11,15 +11,17 @@ use crate::sm::Sm;
 use crate::toolchain::Settings;
 use crate::words::{Text, Words};
 
-/// Code and flags written for nvcc and GCC are allowed what those allow.
-pub const LENIENCE: &[&str] = &[
-    "-Wno-unknown-warning-option",
-    "-Wno-ignored-optimization-argument",
+/// Flags written for GCC are allowed what it allows.
+pub const LENIENCE: [&str; 2] = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"];
+/// So is code written for it and for nvcc.
+const DIALECT: &[&str] = &[
     "-Wno-c++11-narrowing",
     "-Wno-invalid-constexpr",
     "-Wno-register",
     "-Wno-enum-constexpr-conversion",
     "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-reserved-user-defined-literal",
+    "-fgpu-defer-diag",
 ];
 const ARCH_LIST: &str = "__CUDA_ARCH_LIST__";
 const PER_THREAD_STREAM: &str = "CUDA_API_PER_THREAD_DEFAULT_STREAM";
@@ -38,8 +40,13 @@ impl Policy<'_> {
     pub fn options(&self, source: &File) -> Vec<Sided> {
         let is_cuda = source.kind == Kind::Cuda;
         let mut options = vec![(None, words!["-Qunused-arguments"])];
-        if self.invocation.is_for_nvcc {
-            options.push((None, LENIENCE.iter().map(OsString::from).collect()));
+        let takes_dialect =
+            self.settings.has_fix("lenient-flags") && (is_cuda || self.invocation.is_for_nvcc);
+        if takes_dialect || self.invocation.is_for_nvcc {
+            options.push((
+                None,
+                LENIENCE.iter().chain(DIALECT.iter().filter(|_| takes_dialect)).map(OsString::from).collect(),
+            ));
         }
         options.push((None, self.macros(source)));
         if is_cuda {

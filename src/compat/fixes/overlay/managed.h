@@ -1,3 +1,3 @@
+// The driver finds the section in the IR of both sides.
 #undef __managed__
-#define __managed__ \
-  __attribute__((device, unavailable("clang has no __managed__ variables; use cudaMallocManaged")))
+#define __managed__ __attribute__((device, section("cuclang.managed")))

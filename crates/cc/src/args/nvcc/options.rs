@@ -61,7 +61,7 @@ pub enum Effect {
 }
 
 /// These take effect first and in this order, so that more particular options override them.
-pub const FIRST: [&str; 6] = ["x", "std", "use_fast_math", "Ofc", "lineinfo", "G"];
+pub const FIRST: [&str; 7] = ["x", "std", "use_fast_math", "Ofc", "lineinfo", "G", "dopt"];
 /// These override whatever else is given.
 pub const LAST: [&str; 4] = ["dlto", "lto", "MMD", "MM"];
 
@@ -222,19 +222,20 @@ pub const OPTIONS: &[Spec] = &[
         ("0", &[]),
         ("min", &[(Device, "-O2")]),
         ("mid", &[(Device, "-O1")]),
-        ("max", &[(Device, "-O1"), (Ptxas, "-O0")]),
+        ("max", &[(Device, "-O1"), (Device, "-ffp-contract=off"), (Ptxas, "-O0")]),
     ])),
     option("compile-as-tools-patch", "astoolspatch", Nothing, Refused("it needs NVIDIA's compiler")),
     option("compress-mode", "compress-mode", One, Pass(&[(Fatbinary, "--compress-mode={}")])),
     option("device-debug", "G", Nothing, Pass(&[
-        (Both, "-D__CUDACC_DEBUG__"), (Device, "-g"), (Device, "-O0"), (Nvlink, "-g"), (Fatbinary, "-g"),
+        (Both, "-D__CUDACC_DEBUG__"), (Device, "-g"), (Device, "-O0"), (Device, "-ffp-contract=off"),
+        (Nvlink, "-g"), (Fatbinary, "-g"),
     ])),
     option("device-stack-protector", "device-stack-protector", One, Try(|_, value| match value == "false" {
         true => Ok(()),
         false => fail!("--device-stack-protector is not supported: clang puts no canaries in device code"),
     })),
     option("dlink-time-opt", "dlto", Nothing, Set(link_time_optimise)),
-    option("dopt", "dopt", One, Choice(&[("on", &[(Device, "-O3"), (Both, "-U__CUDACC_DEBUG__")])])),
+    option("dopt", "dopt", One, Choice(&[("on", &[(Device, "-O3"), (Device, "-ffp-contract=fast"), (Both, "-U__CUDACC_DEBUG__")])])),
     option("entries", "e", List, Pass(&[(Ptxas, "--entry={}")])),
     option("extensible-whole-program", "ewp", Nothing, Refused("use -rdc=true")),
     option("extra-device-vectorization", "extra-device-vectorization", Nothing, ONLY_TUNES),
@@ -255,7 +256,7 @@ pub const OPTIONS: &[Spec] = &[
     option("gpu-architecture", "arch", One, Set(|to, value| to.gpus.arch = Some(text(value)))),
     option("gpu-code", "code", List, Set(|to, value| to.gpus.codes.push(text(value)))),
     option("jump-table-density", "jtd", One, ONLY_TUNES),
-    option("keep-device-functions", "keep-device-functions", Nothing, Harmless("clang keeps them unasked")),
+    option("keep-device-functions", "keep-device-functions", Nothing, Set(|to, _| to.symbols.keeps_device_functions = true)),
     option("lto", "lto", Nothing, Set(link_time_optimise)),
     option("maxrregcount", "maxrregcount", One, Number(&[(Ptxas, "--maxrregcount={}")])),
     option("no-compress", "no-compress", Nothing, Pass(&[(Fatbinary, "--compress=false")])),

@@ -1,0 +1,84 @@
+//! Repairs, in a copy of the source, what nvcc takes and clang refuses.
+//!
+//! A repair starts from one of clang's errors, so a file that has none costs nothing. It keeps
+//! every line where it is, and is made only where nvcc's meaning is beyond doubt.
+
+mod diagnostics;
+mod rules;
+mod source;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use rules::RULES;
+use source::Site;
+
+/// A stretch of a file, and what is to stand there.
+type Edit = (Range<usize>, String);
+
+/// The files that a pass is to read in another form than they have on disk.
+#[derive(Default)]
+pub struct Copies(pub BTreeMap<PathBuf, Vec<u8>>);
+
+impl Copies {
+    /// Repairs what it can of the errors in `messages`, and returns a line on each repair.
+    /// `has_device_passes` says that this is a host pass, and that others check the device code.
+    pub fn repair(&mut self, messages: &[u8], has_device_passes: bool) -> Vec<String> {
+        let (mut edits, mut done) = (BTreeMap::<PathBuf, Vec<Edit>>::new(), Vec::new());
+        let mut texts = BTreeMap::new();
+        for error in diagnostics::errors(messages) {
+            let rules = RULES.iter().filter(|rule| error[0].message.contains(rule.error));
+            for rule in rules.filter(|rule| has_device_passes || !rule.is_for_host) {
+                let before = done.len();
+                for remark in &error {
+                    let Ok(path) = remark.file.canonicalize() else { continue };
+                    let text =
+                        texts.entry(path.clone()).or_insert_with(|| self.text(&path).unwrap_or_default());
+                    let site = Site::new(text, remark, &error[0].message);
+                    if let Some(found) = site.and_then(|site| (rule.repair)(&site)) {
+                        edits.entry(path).or_default().extend(found);
+                        done.push(format!("{}:{}: {}", remark.file.display(), remark.line, rule.what));
+                    }
+                }
+                if done.len() > before {
+                    break;
+                }
+            }
+        }
+        for (path, mut edits) in edits {
+            let mut text = texts.remove(&path).expect("the edits were made from it");
+            edits.sort_by_key(|(span, _)| (span.start, span.end));
+            // Each instance of a template reports the same place. What else overlaps waits for the next round.
+            edits.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end || later == earlier);
+            edits.into_iter().rev().for_each(|(span, new)| drop(text.splice(span, new.into_bytes())));
+            self.0.insert(path, text);
+        }
+        done
+    }
+
+    /// Gives the one `[=]` on a line these captures.
+    pub fn list_captures(&mut self, file: &Path, line: usize, names: &[String]) -> Option<()> {
+        let path = file.canonicalize().ok()?;
+        let mut text = self.text(&path)?;
+        let span = source::line(&text, line)?;
+        let [place] = memchr::memmem::find_iter(&text[span.clone()], b"[=]").collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        text.splice(span.start + place + 1..span.start + place + 2, names.join(",").into_bytes());
+        self.0.insert(path, text);
+        Some(())
+    }
+
+    fn text(&self, path: &Path) -> Option<Vec<u8>> {
+        self.0.get(path).cloned().or_else(|| path.is_file().then(|| std::fs::read(path).ok())?)
+    }
+}
+
+/// What to say under errors that no repair answers: how to write the code for both compilers.
+pub fn advice(messages: &[u8]) -> impl Iterator<Item = String> {
+    let errors = diagnostics::errors(messages);
+    let applies =
+        move |(error, _): &&(&str, &str)| errors.iter().any(|remarks| remarks[0].message.contains(error));
+    rules::ADVICE.iter().filter(applies).map(|(_, advice)| format!("cuclang: note: {advice}\n"))
+}
