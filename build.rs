@@ -24,6 +24,14 @@ const SHAPING: [&str; 11] = [
     "src/toolchain",
 ];
 
+const DRIVER_PACKAGE: &str = r#"
+package = { name = "driver", edition = "2024" }
+workspace = {}
+profile.release = { opt-level = 2, lto = true, codegen-units = 1, panic = "abort", strip = true }
+
+[dependencies]
+"#;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = Sha256::new();
     let driver = PathBuf::from(env::var("DEP_CUCLANG_CC_SOURCE")?);
@@ -75,28 +83,29 @@ fn build_with_musl(source: &Path, processor: &str, output: &Path) -> Result<bool
 }
 
 /// The driver is static so that it starts wherever a toolchain goes. Cargo cannot link one program
-/// of a build statically, nor hand it to a build script, hence a build of its own.
+/// of a build statically, nor hand it to a build script, hence a package and a build of its own.
 fn build_driver(
     source: &Path,
     target: &str,
     linker: Option<&str>,
     output: &Path,
 ) -> Result<(), Box<dyn Error>> {
+    // Shared by the builds of a profile, which would otherwise each compile its dependencies.
+    let folder = output.ancestors().nth(3).ok_or("OUT_DIR has no parent")?.join("cuclang-driver");
+    fs::create_dir_all(folder.join("src"))?;
+    fs::write(folder.join("Cargo.toml"), format!("{DRIVER_PACKAGE}cuclang-cc.path = {source:?}\n"))?;
+    fs::write(folder.join("src/main.rs"), "use cuclang_cc::main;\n")?;
+    fs::write(folder.join("Cargo.lock"), fs::read("Cargo.lock")?)?;
     let mut flags = vec!["-Ctarget-feature=+crt-static".to_owned()];
     flags.extend(linker.map(|linker| format!("-Clinker={linker}")));
     flags.extend(env::var("CUCLANG_STATIC_LIBC").map(|folder| format!("-Lnative={folder}")));
-    // Shared by every build of this profile, which would otherwise each compile the dependencies.
-    let folder = output.ancestors().nth(3).ok_or("OUT_DIR has no parent")?.join("cuclang-cc-static");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--release", "--bin=cuclang-cc", "--target", target]);
-    cargo.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(&folder);
-    for setting in ["opt-level=2", "lto=true", "codegen-units=1", "panic='abort'", "strip=true"] {
-        cargo.args(["--config", &format!("profile.release.{setting}")]);
-    }
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_BUILD_BUILD_DIR", &folder);
-    if !cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").status()?.success() {
+    cargo.args(["build", "--release", "--target", target, "--manifest-path"]).arg(folder.join("Cargo.toml"));
+    cargo.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env_remove("RUSTC_WORKSPACE_WRAPPER");
+    if !cargo.status()?.success() {
         return Err("could not build the static driver; is the C library's libc.a installed?".into());
     }
-    fs::copy(folder.join(target).join("release/cuclang-cc"), output)?;
+    fs::copy(folder.join(target).join("release/driver"), output)?;
     Ok(())
 }

@@ -15,8 +15,8 @@ def prefix(manifest: str, *options: str) -> Path:
     return Path(subprocess.check_output(command, env=env, text=True).strip())
 
 
-def front() -> Path:
-    return prefix("benches/front.toml") / "bin/nvcc"
+def driver() -> Path:
+    return prefix("benches/driver.toml") / "bin/nvcc"
 
 
 def nvcc() -> Path:

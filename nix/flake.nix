@@ -10,10 +10,10 @@
         bash = pkgs.bashInteractive;
         cuclang = pkgs.rustPlatform.buildRustPackage {
           pname = "cuclang";
-          version = (pkgs.lib.importTOML ../Cargo.toml).package.version;
+          version = (pkgs.lib.importTOML ../Cargo.toml).workspace.package.version;
           src = ../.;
           cargoLock.lockFile = ../Cargo.lock;
-          # Only the launcher is linked statically.
+          # Only the compiler driver is linked statically.
           CUCLANG_STATIC_LIBC = "${pkgs.glibc.static}/lib";
           # The tests download real toolchains.
           doCheck = false;

@@ -13,7 +13,7 @@ from toolchains import CORES, REPO, Pair, cuclang_json, tested_pairs
 RECORD = REPO / "docs/support.json"
 PAGE = REPO / "docs/support.md"
 # Not a program by itself, and a probe that suits only some pairs.
-LEFT_OUT = {"f_rdc_lib", "arch_sm_110"}
+LEFT_OUT = {"f_rdc_lib", "managed_library", "arch_sm_110"}
 
 
 class Refusal(NamedTuple):

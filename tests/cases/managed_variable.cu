@@ -1,4 +1,5 @@
 // Must hold: a __managed__ array is one object, which the host may touch before any other CUDA call.
+// ptx: \.attribute\(\.managed\)
 #include "check.h"
 __managed__ int counts[2] = {3, 4};
 __global__ void k() { counts[1] += counts[0]; }

@@ -150,7 +150,7 @@ fn a_matrix_shares_one_lock_and_leaves_out_what_cannot_work() {
 }
 
 #[test]
-fn an_untested_version_is_judged_before_it_is_installed() {
+fn an_untested_version_is_probed_before_it_is_installed() {
     let (project, _server) =
         Project::served(&MANIFEST.replace("22", "30"), &Channel::minimal().with_llvm("30.1.0"));
     project.run(["check"]).exits(0, &["untested"]);

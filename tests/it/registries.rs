@@ -168,7 +168,7 @@ fn another_platform_joins_an_index_or_names_the_target_to_install() {
     assert_eq!(architectures(&name), json!(["amd64", "arm64"]));
 
     let pushed = push(&project, &registry.host);
-    if fs::metadata(concat!(env!("OUT_DIR"), "/foreign-launcher")).unwrap().len() == 0 {
+    if fs::metadata(concat!(env!("OUT_DIR"), "/foreign-driver")).unwrap().len() == 0 {
         pushed.exits(1, &["rustup target add"]);
     } else {
         assert_eq!(architectures(&format!("{}/ci:cuda", registry.host)), json!(["amd64", "arm64"]));

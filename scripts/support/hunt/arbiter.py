@@ -10,7 +10,7 @@ from hunt.programs import REFERENCE, Batch, Difference, build, outcomes
 FLAGS = ["-xc++", "-ffp-contract=off", "-fno-strict-aliasing", f"-include{Path(__file__).with_name('cpu.h')}"]
 
 
-def judge(differences: list[Difference]) -> list[Difference]:
+def arbitrate(differences: list[Difference]) -> list[Difference]:
     """Where cuclang's program agrees with the CPU, the difference becomes nvcc's."""
     cases = list({each.case for each in differences if each.memory})
     if not cases:

@@ -11,7 +11,7 @@ from pathlib import Path
 from toolchains import CORES, Pair
 
 from hunt import instructions, intrinsics, kernels
-from hunt.arbiter import judge
+from hunt.arbiter import arbitrate
 from hunt.cases import Case
 from hunt.declared import declared
 from hunt.programs import REFERENCE, Batch, Difference, build, compare
@@ -78,7 +78,7 @@ def emit(batches: dict[str, Batch], compilers: Compilers, folder: Path, size: in
 def run(folder: Path) -> Outcome:
     def outcome(batch: Path) -> Outcome:
         count, differences = compare(batch)
-        return count, judge(differences) if batch.name.startswith("kernels") else differences
+        return count, arbitrate(differences) if batch.name.startswith("kernels") else differences
 
     with ThreadPoolExecutor(CORES) as pool:
         outcomes = list(pool.map(outcome, (file.parent for file in folder.glob("*/cases.json"))))

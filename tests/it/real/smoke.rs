@@ -117,5 +117,5 @@ fn an_untested_pair_is_installed_once_it_has_compiled() {
     project.write("cuclang.toml", include_str!("../../matrix.toml"));
     project.write("cuclang.lock", include_str!("../../matrix.lock"));
     let install = ["install", "--locked", "--toolchain=llvm23-cuda12.0", "--prefix=copy"];
-    project.run(install).exits(0, &["Judging the untested CUDA 12.0", "Installed"]);
+    project.run(install).exits(0, &["Probing the untested CUDA 12.0", "Installed"]);
 }

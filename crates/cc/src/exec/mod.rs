@@ -7,16 +7,18 @@ mod slots;
 mod tool;
 
 use std::ffi::OsStr;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use messages::{Messages, say};
+use rustix::fs::{MemfdFlags, memfd_create};
 pub use schedule::Job;
 use slots::Slots;
 use tempfile::TempDir;
@@ -93,7 +95,9 @@ impl<'a> Runner<'a> {
 
     pub fn capture(&self, tool: &Tool) -> Result<Output> {
         let mut command = self.command(tool)?;
-        command.stderr(Stdio::piped()).stdin(match &tool.input {
+        // Clang writes a word at a time, and a pipe would wake the driver for each.
+        let mut log = File::from(memfd_create("messages", MemfdFlags::CLOEXEC).map_err(io::Error::from)?);
+        command.stderr(log.try_clone()?).stdin(match &tool.input {
             Input::Nothing => Stdio::null(),
             Input::Inherited => Stdio::inherit(),
             Input::File(path) => fs_err::File::open(path)?.into_file().into(),
@@ -103,10 +107,12 @@ impl<'a> Runner<'a> {
             unfinished.outputs.extend(tool.output.clone());
             tied_to_parent(&mut command).spawn()
         };
-        let output = child.and_then(|child| child.wait_with_output());
-        signals::unfinished()
-            .finish(tool.output.as_deref(), output.as_ref().is_ok_and(|it| it.status.success()));
-        output.map_err(|error| error!("cannot run {}: {error}", tool.program.display()))
+        let status = child.and_then(|mut child| child.wait());
+        signals::unfinished().finish(tool.output.as_deref(), status.as_ref().is_ok_and(ExitStatus::success));
+        let status = status.map_err(|error| error!("cannot run {}: {error}", tool.program.display()))?;
+        let mut stderr = Vec::new();
+        log.rewind().and_then(|()| log.read_to_end(&mut stderr))?;
+        Ok(Output { status, stdout: Vec::new(), stderr })
     }
 
     fn command(&self, tool: &Tool) -> Result<Command> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Module;
 use super::lexer::{Kind, Token, lex};
-use super::module::{head, parameters};
+use super::module::{head, name_of, parameters};
 use super::registration::Registered;
 use super::types::{Type, Types};
 use crate::sm::Sm;
@@ -59,6 +59,19 @@ pub fn match_lambdas(host: &[Registered], device: &mut Module) {
                 matches!(token.kind, Kind::Global | Kind::Comdat).then(|| names.get(token.bare()))??;
             Some(format!("{}\"{name}\"", &token.text[..1]))
         });
+    }
+}
+
+/// In relocatable code clang renames a static variable once it sees that the host uses it. Kernels
+/// that it has compiled by then keep the first name, which nothing defines.
+pub fn match_statics(device: &mut Module) {
+    let renamed = device.items.iter().filter(|item| item.starts_with('@') && item.contains("__static__"));
+    let names = renamed.filter_map(|item| name_of(item)).map(|name| name.text.to_owned());
+    for new in names.collect::<Vec<_>>() {
+        if let Some((old, _)) = new.split_once("__static__") {
+            device.items.retain(|item| !item.starts_with(&format!("{old} = external ")));
+            device.edit_tokens(old, |token| (token == old).then(|| new.clone()));
+        }
     }
 }
 

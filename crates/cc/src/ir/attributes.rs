@@ -9,15 +9,35 @@ use super::{Device, Module};
 /// Begins a line of PTX that belongs before its function's body. ptxas would refuse one that was left inside.
 pub const DIRECTIVE: &str = ".cuclang ";
 
+pub struct Annotation<'a> {
+    /// Where its function or variable is in the module.
+    pub place: usize,
+    pub name: &'a str,
+    numbers: Vec<&'a str>,
+}
+
+pub fn annotations(module: &Module) -> Vec<Annotation<'_>> {
+    let Some(table) = module.items.iter().find(|item| item.starts_with("@llvm.global.annotations ")) else {
+        return Vec::new();
+    };
+    let globals = module.globals();
+    let place = |name: &[Token]| globals.get(global_in(name)?).copied();
+    let item = |name: &[Token]| Some(module.items[place(name)?].as_str());
+    let annotation = |entry: &[Token]| {
+        let [subject, name, _, _, arguments] = list(last_list(entry)?)?.0[..] else { return None };
+        let numbers = item(arguments).map_or(Vec::new(), numbers_in);
+        Some(Annotation { place: place(subject)?, name: string_in(item(name)?)?, numbers })
+    };
+    let tokens = lex(table);
+    let entries =
+        tokens.iter().rposition(|token| *token == "]").and_then(|end| list(last_list(&tokens[..=end])?));
+    entries.into_iter().flat_map(|(entries, _)| entries).filter_map(annotation).collect()
+}
+
 /// `__cluster_dims__` and `__maxnreg__`. Not every LLVM can write their directives, so they travel as assembly.
 pub fn write_directives(module: &mut Module, _: &Device) {
-    let globals = module.globals();
-    let Some(&table) = globals.get("@llvm.global.annotations") else { return };
-    let item = |name: &[Token]| Some(module.items[*globals.get(global_in(name)?)?].as_str());
-    let directive = |entry: &[Token]| {
-        let [function, name, _, _, arguments] = list(last_list(entry)?)?.0[..] else { return None };
-        let numbers = item(arguments).map_or(Vec::new(), numbers_in);
-        let text = match (string_in(item(name)?)?, &numbers[..]) {
+    let directive = |Annotation { place, name, numbers }| {
+        let text = match (name, &numbers[..]) {
             ("cuclang.cluster_dims", []) => ".explicitcluster".into(),
             ("cuclang.cluster_dims", _) => {
                 let sizes: Vec<_> = numbers.iter().copied().chain(["1", "1"]).take(3).collect();
@@ -26,13 +46,9 @@ pub fn write_directives(module: &mut Module, _: &Device) {
             ("cuclang.maxnreg", [count]) => format!(".maxnreg {count}"),
             _ => return None,
         };
-        Some((*globals.get(global_in(function)?)?, text))
+        Some((place, text))
     };
-    let tokens = lex(&module.items[table]);
-    let entries =
-        tokens.iter().rposition(|token| *token == "]").and_then(|end| list(last_list(&tokens[..=end])?));
-    let mut directives: Vec<_> =
-        entries.into_iter().flat_map(|(entries, _)| entries).filter_map(directive).collect();
+    let mut directives: Vec<_> = annotations(module).into_iter().filter_map(directive).collect();
     // Each declaration of a kernel may repeat the attribute.
     directives.sort();
     directives.dedup();

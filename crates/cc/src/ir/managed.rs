@@ -1,10 +1,11 @@
-//! `__managed__` variables, which the forced header marks by a section.
+//! `__managed__` variables, which the forced header marks.
 //!
 //! The runtime puts each where both sides can reach it. So the host's code must ask for its
 //! address, wherever the front end has written that of its stand-in.
 
 use std::collections::BTreeMap;
 
+use super::attributes::annotations;
 use super::lexer::{Kind, Token, lex, list, splice, tokens};
 use super::module::{head, name_of};
 use super::{Device, Module};
@@ -13,14 +14,17 @@ use crate::error::Result;
 /// Begins a line of PTX that names such a variable.
 pub const MANAGED: &str = ".cuclang.managed ";
 const SECTION: &str = ", section \"cuclang.managed\"";
+const CONVERSIONS: [&str; 4] = ["getelementptr", "ptrtoint", "inttoptr", "trunc"];
+const ARITHMETIC: [&str; 4] = ["add", "sub", "mul", "xor"];
 const HANDLE: &str = "@cuclang.handle";
 
 pub fn mark_on_device(module: &mut Module, _: &Device) {
-    let mut marks = Vec::new();
-    module.edit(SECTION, |item| {
-        marks.push(format!("module asm \"{MANAGED}{}\"\n", name_of(item)?.bare()));
-        Some(item.replace(SECTION, ""))
-    });
+    let managed = annotations(module).into_iter().filter(|annotation| annotation.name == "cuclang.managed");
+    let names = managed.filter_map(|annotation| name_of(&module.items[annotation.place]));
+    let declared =
+        module.items.iter().filter(|item| item.starts_with('@') && item.contains(" = external protected "));
+    let names = names.chain(declared.filter_map(|item| name_of(item)));
+    let marks: Vec<_> = names.map(|name| format!("module asm \"{MANAGED}{}\"\n", name.bare())).collect();
     module.items.extend(marks);
 }
 
@@ -55,6 +59,7 @@ pub fn reach_from_host(module: &mut Module) -> Result<()> {
         } else if let Some(used) = tokens(item).skip(1).find(|token| hoister.is_managed(token))
             && item.starts_with('@')
             && !item.starts_with("@llvm.")
+            && !item.starts_with("@__clang_gpu_used_external ")
         {
             fail!(
                 "the address of the __managed__ variable {} is not a constant; assign it in a function",
@@ -148,12 +153,16 @@ impl Hoister {
             place += 1;
             if self.is_managed(token) {
                 edits.push((token.span(), self.value(format!("call ptr {}()", self.getters[token.text]))));
-            } else if ["getelementptr", "ptrtoint", "inttoptr"].contains(&token.text) {
+            } else if CONVERSIONS.contains(&token.text) || ARITHMETIC.contains(&token.text) {
                 let open = place + tokens[place..].iter().take_while(|it| it.kind == Kind::Word).count();
                 let Some((_, rest)) = list(&tokens[open..]).filter(|_| tokens[open] == "(") else { continue };
                 let close = tokens.len() - rest.len() - 1;
                 if tokens[open..close].iter().any(|it| self.is_managed(it)) {
-                    let operands = self.hoist(&text[tokens[open].at + 1..tokens[close].at]);
+                    let mut operands = self.hoist(&text[tokens[open].at + 1..tokens[close].at]);
+                    if ARITHMETIC.contains(&token.text) {
+                        // As an instruction it names the type once.
+                        operands = operands.replacen(&format!(", {} ", tokens[open + 1].text), ", ", 1);
+                    }
                     let value = self.value(format!("{}{operands}", &text[token.at..tokens[open].at]));
                     edits.push((token.at..tokens[close].at + 1, value));
                     place = close + 1;

@@ -19,7 +19,7 @@ mod types;
 mod unions;
 mod whole_program;
 
-pub use agreement::{Disagreement, compare, match_lambdas};
+pub use agreement::{Disagreement, compare, match_lambdas, match_statics};
 pub use captures::captures;
 pub use module::Module;
 pub use ptx::{may_have_lost_a_sign, rewrite_ptx};

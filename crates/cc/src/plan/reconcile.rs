@@ -25,6 +25,7 @@ impl Build<'_> {
             fail!("{}: {}", unit.file.path.display(), disagreement.text);
         }
         for (sm, mut module) in compared.devices {
+            ir::match_statics(&mut module);
             let job = &unit.device(sm).expect("it made the module").job;
             let is_fast = |option| job.joined(option).is_some_and(|precision| precision == "0");
             let flushes =

@@ -145,7 +145,7 @@ impl<'a> Build<'a> {
                 self.policy.targets.images.keys().rev().take(if side == Side::Host { 1 } else { usize::MAX });
             words.extend(archs.map(|sm| format!("--offload-arch=sm_{sm}").into()));
             let only = if side == Side::Host { "--cuda-host-only" } else { "--cuda-device-only" };
-            words.extend(words![only, "--no-offload-new-driver", format!("-cuid={:x}", unit.identity)]);
+            words.extend(words![only, "--no-offload-new-driver"]);
         }
         words.extend(match (self.invocation.goal(), side) {
             (Goal::Analysis, _) => {
@@ -211,6 +211,7 @@ impl<'a> Build<'a> {
         let sm = job.value("-target-cpu").filter(|_| side == Side::Device);
         let sm = sm.map(|name| Sm::parse(&name.to_string_lossy())).transpose()?;
         job = job.with(sm.map(|sm| self.policy.arch_macros(sm)).unwrap_or_default());
+        job = job.with(words![format!("-cuid={:x}", unit.identity)]);
         let dependencies = &self.invocation.dependencies;
         if let Some(headers) = dependencies.wanted {
             job = job.with(words!["-dependency-file", unit.pass_path(sm, "d"), "-MT", "object"]);
