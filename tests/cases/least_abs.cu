@@ -1,11 +1,10 @@
 // Must hold: the absolute value of the least integer is that integer.
-// ptx: \b55\b
+// ptx: 2147483648;
 #include "check.h"
-__global__ void k(int* p) { p[0] = abs(p[1]) < 0 ? 55 : 66; }
+__global__ void k(int* p) { int least = -2147483647 - 1; p[0] = abs(least); }
 int main() {
   int* p = zeroed<int>(16);
-  p[1] = -2147483647 - 1;
   k<<<1, 1>>>(p);
   finish();
-  return expect(p[0], 55);
+  return expect(p[0], -2147483647 - 1);
 }

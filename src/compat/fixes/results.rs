@@ -294,6 +294,22 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::InDriver],
     },
     Fix {
+        name: "negated-bool",
+        reason: "the negative of a comparison becomes 1.0 where it should be -1.0",
+        probe: "negated_bool",
+        report: None,
+        when: When { llvm: 18..=19, ..ALWAYS },
+        actions: &[Action::InDriver],
+    },
+    Fix {
+        name: "byte-parameters",
+        reason: "ptxas keeps the sign of a signed char parameter that is cast to unsigned short",
+        probe: "byte_parameter",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "high-products",
         reason: "ptxas gets some 64-bit products with a multiple of 2^32 wrong",
         probe: "high_product",

@@ -70,11 +70,19 @@ impl Conversion {
 
     fn definition(&self, name: &str) -> String {
         let ([float, wide, is_constant, saturate], Self { operation, to, .. }) = (self.parts(), self);
+        // The GPU makes zero of a NaN only between 32 bits and 32. Otherwise it sets the top bit.
+        let of_nan = match (self.from, self.to) {
+            (32, ..=32) => 0,
+            (_, ..=32) => i32::MIN.into(),
+            _ => i64::MIN,
+        };
         let narrow = if wide == format!("i{to}") { "bitcast" } else { "trunc" };
         format!(
             "define internal i{to} {name}({float} %x) alwaysinline {{
   %is_known = call i1 {is_constant}({float} %x)
-  %known = call {wide} {saturate}({float} %x)
+  %saturated = call {wide} {saturate}({float} %x)
+  %is_nan = fcmp uno {float} %x, %x
+  %known = select i1 %is_nan, {wide} {of_nan}, {wide} %saturated
   %unknown = {operation} {float} %x to {wide}
   %wide = select i1 %is_known, {wide} %known, {wide} %unknown
   %narrow = {narrow} {wide} %wide to i{to}

@@ -11,6 +11,7 @@ mod libdevice;
 mod managed;
 mod memory;
 mod module;
+pub mod optimised;
 mod ptx;
 mod registration;
 mod stubs;
@@ -22,7 +23,7 @@ mod whole_program;
 pub use agreement::{Disagreement, compare, match_lambdas, match_statics};
 pub use captures::captures;
 pub use module::Module;
-pub use ptx::{may_have_lost_a_sign, rewrite_ptx};
+pub use ptx::rewrite_ptx;
 pub use registration::{Registered, registered};
 pub use stubs::VISIBILITY_MARKER;
 
@@ -84,14 +85,6 @@ pub fn rewrite_host(module: &mut Module, host: &Host) -> Result<()> {
     managed::reach_from_host(module)?;
     forget_source_places(module);
     embed::embed(module, host)
-}
-
-/// For optimised IR. Without this promise, a shift into the sign bit is not taken for a multiplication.
-pub fn allow_signs_to_change(module: &mut Module) {
-    module.edit_lines(" = shl ", |line| {
-        let promise = lexer::tokens(line).find(|token| *token == "nsw")?;
-        Some(lexer::splice(line, [(promise.span(), String::new())]))
-    });
 }
 
 /// They are offsets into the front end's files, which the back end would look up in its own.

@@ -12,6 +12,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("narrow-stores", store_bits),
     ("short-signs", widen_signs),
     ("high-products", multiply_high_half),
+    ("byte-parameters", load_byte_wide),
     ("rotate-64", mask_rotation),
 ];
 
@@ -105,10 +106,10 @@ fn mask_rotation(name: &str, operands: &[&str]) -> Option<String> {
     }
 }
 
-/// Whether LLVM 22 may have widened a shift into the sign bit to a multiplication, which loses the sign.
-pub fn may_have_lost_a_sign(ptx: &str) -> bool {
-    let is_suspect = |line: &str| {
-        line.contains(".wide.s") && (line.contains(", -2147483648") || line.contains(", -32768"))
-    };
-    ptx.lines().any(is_suspect)
+/// ptxas forgets a later zero extension of a signed byte that a parameter puts in a 16-bit register.
+fn load_byte_wide(name: &str, operands: &[&str]) -> Option<String> {
+    let ("ld.param.s8", [result, address]) = (name, operands) else { return None };
+    result
+        .starts_with("%rs")
+        .then(|| format!("{{ .reg .b32 %wide; {name} %wide, {address}; cvt.u16.u32 {result}, %wide; }}"))
 }

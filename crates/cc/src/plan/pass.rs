@@ -99,13 +99,13 @@ impl Build<'_> {
         let settings = &self.toolchain.settings;
         let read = || fs_err::read(raw).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let mut ptx = read()?;
-        // Only the optimised IR can be fixed, which costs another run of clang, so that waits for a sign.
-        if settings.has_fix("shift-sign") && ir::may_have_lost_a_sign(&ptx) {
+        let passes = ir::optimised::called_for(&ptx, settings);
+        if !passes.is_empty() {
             let optimised = unit.pass_path(pass.sm, "optimised.ll");
             let optimiser = pass.job.back_end(&unit.pass_path(pass.sm, "ll")).without(|word| word == "-S");
             self.runner.run(&self.cc1(unit, &optimiser).args(["-emit-llvm"]).writing("-o", &optimised))?;
             let mut module = Module::read(&optimised)?;
-            ir::allow_signs_to_change(&mut module);
+            passes.iter().for_each(|pass| (pass.run)(&mut module));
             module.write(&optimised)?;
             let generator = pass.job.back_end(&optimised).with(words!["-disable-llvm-passes"]);
             self.runner.run(&self.cc1(unit, &generator).writing("-o", raw))?;
