@@ -23,9 +23,7 @@ parser.add_argument("check", choices=["pairs", "ptx", "nvcc", "fixes", "headers"
 parser.add_argument(
     "pairs", nargs="*", type=Pair.parse, help="default: the tested ones for `pairs`, else five of them"
 )
-parser.add_argument(
-    "--rotate", type=int, metavar="N", help="take the Nth corner of the matrix and the Nth pair"
-)
+parser.add_argument("--rotate", type=int, metavar="N", help="take one pair and one level of optimisation")
 parser.add_argument("--compile-only", action="store_true", help="use no GPU")
 parser.add_argument("--only-ptx", action="store_true", help="take only the fixes that PTX shows")
 parser.add_argument("--write", action="store_true", help="update docs/support.md")
@@ -36,19 +34,21 @@ parser.add_argument("--jobs", type=int, default=CORES, help="how many of them ru
 options = parser.parse_intermixed_args()
 
 every = tested_pairs()
+levels = pairs.LEVELS
 if options.rotate is not None:
-    corners = [
-        Pair(first.llvm, second.cuda) for first in (every[0], every[-1]) for second in (every[0], every[-1])
-    ]
-    options.pairs = list({choices[options.rotate % len(choices)] for choices in (corners, every)})
+    # A step that shares no factor with the table's sides changes both versions each time.
+    options.pairs = [every[options.rotate * 7 % len(every)]]
+    levels = [levels[options.rotate // len(every) % len(levels)]]
 
 match options.check:
     case "pairs":
-        passed = [pairs.check(options.pairs or every, options.compile_only, options.write)]
+        passed = [pairs.check(options.pairs or every, levels, options.compile_only, options.write)]
     case "fixes":
         passed = [fixes.check(options.only_ptx, options.write)]
     case "ptx":
-        passed = [ptx.check(pair) for pair in options.pairs or every if pair.cuda == DEFAULT_CUDA or options.pairs]
+        passed = [
+            ptx.check(pair) for pair in options.pairs or every if pair.cuda == DEFAULT_CUDA or options.pairs
+        ]
     case "nvcc":
         passed = [cases.check_nvcc(pair) for pair in options.pairs or [Pair(22, DEFAULT_CUDA)]]
     case "differential":

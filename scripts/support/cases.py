@@ -43,11 +43,13 @@ class Case(NamedTuple):
     def ptx_fault(self, root: Path) -> str | None:
         """What is wrong with the PTX that a toolchain makes of it."""
         with tempfile.TemporaryDirectory() as kept:
-            keep = ["-keep", "-keep-dir", kept, "-o", f"{kept}/a.o"]
-            finished = run(root / "bin/nvcc", "-c", *self.nvcc_arguments(), *keep)
+            keep = ["-keep", "-keep-dir", kept, "-o", f"{kept}/output"]
+            # Only lambdas need the host's pass to come out right.
+            goal = "-c" if "--extended-lambda" in self.nvcc_arguments() else "-ptx"
+            finished = run(root / "bin/nvcc", goal, *self.nvcc_arguments(), *keep)
             if finished.returncode:
                 return f"it does not compile:\n{finished.stderr}"
-            ptx = "".join(file.read_text() for file in Path(kept).glob("*.ptx"))
+            ptx = "".join(file.read_text() for file in Path(kept).glob("*.ptx" if goal == "-c" else "output"))
         faults = [f"its PTX lacks {it}" for it in self.says("ptx") if not re.search(it, ptx)]
         faults += [f"its PTX has {it}" for it in self.says("not ptx") if re.search(it, ptx)]
         return "; ".join(faults) or None

@@ -10,10 +10,19 @@ from toolchains import CORES, DEFAULT_CUDA, REPO, Pair, all_pairs, cuclang_json,
 
 # Later releases need the first only under CMake, whose recipe is a test of its own.
 WITHOUT_PROBE = {"fatbinary-options"}
+# A broader fix hides these faults from their probes too, so it is left out of both runs.
+HIDDEN_BY = {
+    "asm-percent": "source-repairs",
+    "barrier-asm": "source-repairs",
+    "lenient-flags": "source-repairs",
+    "rotate-64": "wide-shifts",
+    "unset-arguments": "unset-variables",
+}
 # The channel has cuRAND for every later one.
 LAST_CUDA = {"curand-header": "12.0"}
-# These are needed only with packages that tests/matrix.toml does not pick.
+# These are needed only with packages or settings that tests/matrix.toml does not pick.
 OWN_MANIFEST = {
+    "refuse-managed": "tests/fixes/clang-dialect.toml",
     "deduction-guides": "tests/fixes/old-cccl.toml",
     "placement-delete": "tests/fixes/new-libstdcxx.toml",
 }
@@ -45,8 +54,14 @@ def check(only_ptx: bool, write: bool) -> bool:
 
     def is_needed(name: str) -> bool:
         fix, options = fixes[name]
-        fixed, bare = (outcome(options + extra, Case(fix["probe"])) for extra in ([], [f"--without-fix={name}"]))
-        print(f"{name}: {fix['probe']} is {fixed} with it and {bare} without ({options[-1].split('=')[1]})", flush=True)
+        options = [f"--without-fix={HIDDEN_BY[name]}", *options] if name in HIDDEN_BY else options
+        fixed, bare = (
+            outcome(options + extra, Case(fix["probe"])) for extra in ([], [f"--without-fix={name}"])
+        )
+        print(
+            f"{name}: {fix['probe']} is {fixed} with it and {bare} without ({options[-1].split('=')[1]})",
+            flush=True,
+        )
         return fixed == "refused" if name.startswith("refuse-") else fixed == "right" != bare
 
     chosen = [name for name, (fix, _) in fixes.items() if Case(fix["probe"]).has_patterns or not only_ptx]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from cases import every
 from toolchains import CORES, REPO, Pair, cuclang_json, tested_pairs
 
+LEVELS = ["-O2", "-O0"]
 RECORD = REPO / "docs/support.json"
 PAGE = REPO / "docs/support.md"
 # Not a program by itself, and a probe that suits only some pairs.
@@ -26,7 +27,11 @@ class Refusal(NamedTuple):
 
 REFUSALS = [
     Refusal({"host_coverage"}, lambda _: True, 'add "sanitizers"'),
-    Refusal({"cuda_barrier", "attribute_after_device"}, lambda pair: pair.llvm <= 20, "an attribute list cannot appear here"),
+    Refusal(
+        {"cuda_barrier", "attribute_after_device"},
+        lambda pair: pair.llvm <= 20,
+        "an attribute list cannot appear here",
+    ),
     Refusal({"ctad_device"}, lambda pair: pair.llvm <= 21, "reference to __host__ function"),
     Refusal({"device_launch"}, lambda pair: pair.llvm <= 21, "reference to __global__ function"),
     Refusal({"surface_read_twice"}, lambda pair: pair.llvm <= 20, "surfaces need LLVM 21"),
@@ -34,7 +39,9 @@ REFUSALS = [
 
 
 def expected_refusals(pair: Pair) -> dict[str, str]:
-    return {name: refusal.message for refusal in REFUSALS if refusal.applies(pair) for name in refusal.programs}
+    return {
+        name: refusal.message for refusal in REFUSALS if refusal.applies(pair) for name in refusal.programs
+    }
 
 
 class Cell(NamedTuple):
@@ -50,11 +57,11 @@ def is_ptx_too_new(report: Any) -> bool:
     return list(map(int, ptx)) > list(map(int, driver))
 
 
-def examine(pair: Pair, compile_only: bool) -> Cell:
+def examine(pair: Pair, levels: list[str], compile_only: bool) -> Cell:
     cases = [case.path for case in every() if case.name not in LEFT_OUT and case.suits(pair)]
     expected = expected_refusals(pair)
     outcomes, faults = [], []
-    for level in ("-O0", "-O2"):
+    for level in levels:
         for programs in (["--all"], cases):
             with tempfile.TemporaryDirectory() as scratch:
                 emit = ["--emit", scratch] if compile_only else []
@@ -77,10 +84,12 @@ def examine(pair: Pair, compile_only: bool) -> Cell:
     return cell
 
 
-def check(pairs: list[Pair], compile_only: bool, write: bool) -> bool:
+def check(pairs: list[Pair], levels: list[str], compile_only: bool, write: bool) -> bool:
     # `smoke` uses every core, but not while it waits for its slowest program.
     with ThreadPoolExecutor(max(2, CORES // 3)) as pool:
-        cells = dict(zip(pairs, pool.map(lambda pair: examine(pair, compile_only), pairs), strict=True))
+        cells = dict(
+            zip(pairs, pool.map(lambda pair: examine(pair, levels, compile_only), pairs), strict=True)
+        )
     if write:
         record = json.loads(RECORD.read_text()) if RECORD.exists() else {}
         record |= {

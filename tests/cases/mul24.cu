@@ -1,6 +1,6 @@
 // Must hold: __mul24 gives the low 32 bits of its product, also when the result is widened.
 // smoke: -O2
-// not ptx: mul\.wide|mul\.lo\.s64|mul24\S* .*\n.*mul\.wide
+// ptx: mul\.lo\.s32[^}]*cvt\.s64\.s32
 __global__ void k(long long* p) {
   p[1] = __mul24(p[0], p[0]);
 }

@@ -238,7 +238,7 @@ pub const FIXES: &[Fix] = &[
         reason: "__CUDA_ARCH_SPECIFIC__ and __CUDA_ARCH_FAMILY_SPECIFIC__ are not defined",
         probe: "arch_specific",
         report: Some("llvm/llvm-project#197584"),
-        when: When { cuda: (12, 9)..=ONWARDS, ..ALWAYS },
+        when: When { llvm: 18..=22, cuda: (12, 9)..=ONWARDS, ..ALWAYS },
         actions: &[Action::InDriver],
     },
     Fix {

@@ -104,7 +104,7 @@ impl<'a> Runner<'a> {
         });
         let child = {
             let mut unfinished = signals::unfinished();
-            unfinished.outputs.extend(tool.output.clone());
+            unfinished.begin(tool.output.as_deref());
             tied_to_parent(&mut command).spawn()
         };
         let status = child.and_then(|mut child| child.wait());

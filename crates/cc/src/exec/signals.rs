@@ -1,5 +1,7 @@
 //! Ends every child and removes every unfinished file before a signal ends the driver.
 
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
@@ -12,12 +14,16 @@ const PAUSE: Duration = Duration::from_millis(2);
 /// How many pauses children get to clean up after themselves.
 const GRACE: usize = 500;
 
-static UNFINISHED: Mutex<Unfinished> = Mutex::new(Unfinished { scratch: None, outputs: Vec::new() });
+static UNFINISHED: Mutex<Unfinished> = Mutex::new(Unfinished { scratch: None, outputs: BTreeMap::new() });
 
 pub struct Unfinished {
     pub scratch: Option<PathBuf>,
-    pub outputs: Vec<PathBuf>,
+    /// Each as it was before its tool started.
+    outputs: BTreeMap<PathBuf, Option<Version>>,
 }
+
+/// Changes whenever a file is written or replaced.
+type Version = (u64, u64, i64, i64);
 
 /// Whoever starts a child or makes a file holds this. After a signal, nobody gets it again.
 pub fn unfinished() -> MutexGuard<'static, Unfinished> {
@@ -25,9 +31,16 @@ pub fn unfinished() -> MutexGuard<'static, Unfinished> {
 }
 
 impl Unfinished {
+    pub fn begin(&mut self, output: Option<&Path>) {
+        self.outputs.extend(output.map(|output| (output.to_owned(), version(output))));
+    }
+
     pub fn finish(&mut self, output: Option<&Path>, is_whole: bool) {
-        self.outputs.retain(|other| Some(other.as_path()) != output);
-        output.filter(|_| !is_whole).map(discard);
+        if let (Some((output, before)), false) =
+            (output.and_then(|it| self.outputs.remove_entry(it)), is_whole)
+        {
+            discard(&output, before);
+        }
     }
 }
 
@@ -39,18 +52,24 @@ pub fn watch() -> io::Result<()> {
         let signal = signals.forever().next().expect("nothing closes it");
         let unfinished = unfinished();
         end_descendants();
-        unfinished.outputs.iter().for_each(|output| discard(output));
+        unfinished.outputs.iter().for_each(|(output, before)| discard(output, *before));
         let _ = unfinished.scratch.as_ref().map(fs::remove_dir_all);
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     })?;
     Ok(())
 }
 
-/// Left in place, it would look up to date to the next build.
-fn discard(output: &Path) {
-    if output.is_file() && !output.is_symlink() {
+/// Left in place, it would look up to date to the next build. A file that the tool never wrote
+/// may be a source that was named by mistake.
+fn discard(output: &Path, before: Option<Version>) {
+    if version(output).is_some_and(|now| Some(now) != before) {
         let _ = fs::remove_file(output);
     }
+}
+
+fn version(path: &Path) -> Option<Version> {
+    let file = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+    Some((file.ino(), file.size(), file.ctime(), file.ctime_nsec()))
 }
 
 fn is_ignored(signal: c_int) -> bool {

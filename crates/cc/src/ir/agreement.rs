@@ -24,11 +24,14 @@ struct Side<'a> {
 /// A kernel's parameter, if the IR tells its type, with its alignment if that is given too.
 type Parameter = Option<(Type, Option<u64>)>;
 
+/// The numbers of the lambdas in a name, and the name.
+type Numbered = (Vec<u32>, String);
+
 /// Lambdas are numbered in the order that a pass meets them, so one that only some passes see
 /// shifts the names of kernels that take later ones. The order stays the same, so the device's
 /// kernels can be given the host's names.
 pub fn match_lambdas(host: &[Registered], device: &mut Module) {
-    let mut families: BTreeMap<String, [Vec<(Vec<u32>, String)>; 2]> = BTreeMap::new();
+    let mut families: BTreeMap<String, [Vec<Numbered>; 2]> = BTreeMap::new();
     let hosts = host.iter().filter(|entry| entry.is_kernel && entry.device.contains("Ul"));
     for entry in hosts {
         let (family, numbers) = without_numbers(&entry.device);

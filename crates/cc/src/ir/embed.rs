@@ -15,7 +15,7 @@ pub fn embed(module: &mut Module, host: &Host) -> Result<()> {
     module.edit("fatbin\"", |item| {
         name_of(item).filter(|_| item.starts_with('@') && item.contains(" [0 x i8] "))?;
         is_embedded = true;
-        Some(with_bytes(item, fatbin)?)
+        with_bytes(item, fatbin)
     });
     if !is_embedded && module.globals().contains_key("@__cuda_register_globals") {
         fail!("this clang left no room for the device code in the host's object");

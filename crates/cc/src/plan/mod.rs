@@ -43,6 +43,7 @@ pub struct Plan<'a> {
 
 /// A step's place in the plan.
 type Id = usize;
+type Tender<'a> = Box<dyn FnOnce(&Tool) -> Result<()> + Send + 'a>;
 
 struct Step<'a> {
     after: Vec<Id>,
@@ -54,7 +55,7 @@ enum Action<'a> {
     /// Clang's own driver, which answers `-v` and `-###` itself.
     Delegate(Tool),
     /// A tool that the driver runs in a way of its own.
-    Tend(Tool, Box<dyn FnOnce(&Tool) -> Result<()> + Send + 'a>),
+    Tend(Tool, Tender<'a>),
     /// Work that the driver does itself, and what to call it.
     Do(&'static str, Box<dyn FnOnce() -> Result<()> + Send + 'a>),
 }

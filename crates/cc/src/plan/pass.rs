@@ -73,9 +73,12 @@ impl Build<'_> {
             for repair in repairs.iter().filter(|_| self.prints_steps()) {
                 self.runner.messages.show(format!("cuclang: note: {repair}\n").as_bytes());
             }
-            output = self
-                .runner
-                .capture(&self.reading_copies(unit, pass, tool)?.args(["-ferror-limit", "200"]))?;
+            let repaired = self.reading_copies(unit, pass, tool)?.args(["-ferror-limit", "200"]);
+            let next = self.runner.capture(&repaired)?;
+            if repair::went_too_far(&next.stderr) {
+                break;
+            }
+            output = next;
         }
         if !output.status.success() && unit.file.kind == Kind::Cuda {
             let advice: String = repair::advice(&output.stderr).collect();
@@ -87,7 +90,7 @@ impl Build<'_> {
     /// The same job, but with the pass's repaired copies in the place of their files.
     pub(super) fn reading_copies(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<Tool> {
         let mut tool = tool.clone();
-        for (number, (file, text)) in pass.copies.lock().expect("no holder panics").0.iter().enumerate() {
+        for (number, (file, text)) in pass.copies.lock().expect("no holder panics").files.iter().enumerate() {
             let copy = unit.pass_path(pass.sm, &format!("repaired{number}"));
             fs_err::write(&copy, text)?;
             tool = tool.args(words!["-remap-file", word![file, ";", copy]]);

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Output;
 use std::sync::{Mutex, OnceLock};
@@ -59,8 +60,13 @@ impl Unit<'_> {
         self.passes.iter().find(|pass| pass.sm == Some(sm))
     }
 
+    fn is_standard_input(&self) -> bool {
+        ["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"].map(Path::new).contains(&&*self.file.path)
+    }
+
+    /// Whether the source can be read only once.
     fn reads_input(&self) -> bool {
-        self.file.path == Path::new("-")
+        self.is_standard_input() || self.file.path.metadata().is_ok_and(|file| file.file_type().is_fifo())
     }
 }
 
@@ -79,7 +85,11 @@ impl<'a> Build<'a> {
             let mut unit = Unit { file, stem: self.intermediate(stem)?, identity: 0, passes: Vec::new() };
             if unit.reads_input() {
                 // Each pass reads it anew.
-                io::copy(&mut io::stdin(), &mut fs_err::File::create(unit.path("stdin"))?)?;
+                let mut copy = fs_err::File::create(unit.path("stdin"))?;
+                match unit.is_standard_input() {
+                    true => io::copy(&mut io::stdin(), &mut copy)?,
+                    false => io::copy(&mut fs_err::File::open(&file.path)?, &mut copy)?,
+                };
             }
             unit.identity = self.identity(&unit)?;
             units.push(unit);
@@ -158,7 +168,7 @@ impl<'a> Build<'a> {
             (_, Side::Host) => words!["-c", "-o", self.host_output(unit)],
         });
         words.extend(unit.file.language.iter().flat_map(|language| words!["-x", language]));
-        words.extend(words!["--", unit.file.path]);
+        words.extend(words!["--", if unit.reads_input() { Path::new("-") } else { &unit.file.path }]);
         let driver = match self.invocation.driver {
             Driver::Nvcc if unit.file.kind == Kind::C => Driver::C,
             driver => driver,

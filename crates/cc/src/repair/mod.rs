@@ -17,9 +17,13 @@ use source::Site;
 /// A stretch of a file, and what is to stand there.
 type Edit = (Range<usize>, String);
 
-/// The files that a pass is to read in another form than they have on disk.
 #[derive(Default)]
-pub struct Copies(pub BTreeMap<PathBuf, Vec<u8>>);
+pub struct Copies {
+    /// The files that a pass is to read in another form than they have on disk.
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Where each error that may be repaired in only one place was met first.
+    places: BTreeMap<String, (PathBuf, usize)>,
+}
 
 impl Copies {
     /// Repairs what it can of the errors in `messages`, and returns a line on each repair.
@@ -30,7 +34,12 @@ impl Copies {
         for error in diagnostics::errors(messages) {
             let rules = RULES.iter().filter(|rule| error[0].message.contains(rule.error));
             for rule in rules.filter(|rule| has_device_passes || !rule.is_for_host) {
-                let before = done.len();
+                let (before, place) = (done.len(), (error[0].file.clone(), error[0].line));
+                if rule.is_for_one_place
+                    && *self.places.entry(error[0].message.clone()).or_insert(place.clone()) != place
+                {
+                    break;
+                }
                 for remark in &error {
                     let Ok(path) = remark.file.canonicalize() else { continue };
                     let text =
@@ -52,7 +61,7 @@ impl Copies {
             // Each instance of a template reports the same place. What else overlaps waits for the next round.
             edits.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end || later == earlier);
             edits.into_iter().rev().for_each(|(span, new)| drop(text.splice(span, new.into_bytes())));
-            self.0.insert(path, text);
+            self.files.insert(path, text);
         }
         done
     }
@@ -66,13 +75,18 @@ impl Copies {
             return None;
         };
         text.splice(span.start + place + 1..span.start + place + 2, names.join(",").into_bytes());
-        self.0.insert(path, text);
+        self.files.insert(path, text);
         Some(())
     }
 
     fn text(&self, path: &Path) -> Option<Vec<u8>> {
-        self.0.get(path).cloned().or_else(|| path.is_file().then(|| std::fs::read(path).ok())?)
+        self.files.get(path).cloned().or_else(|| path.is_file().then(|| std::fs::read(path).ok())?)
     }
+}
+
+/// Whether a repair has emptied a function that turns out to be for the host too.
+pub fn went_too_far(messages: &[u8]) -> bool {
+    diagnostics::errors(messages).iter().any(|remarks| remarks[0].message.contains(rules::DEVICE_ONLY))
 }
 
 /// What to say under errors that no repair answers: how to write the code for both compilers.

@@ -10,11 +10,16 @@ pub struct Rule {
     /// Is tried where the error points, and where each of its notes does.
     pub repair: fn(&Site) -> Option<Vec<Edit>>,
     pub is_for_host: bool,
+    /// It defines what the error names, so a second declaration would become another variable.
+    pub is_for_one_place: bool,
 }
 
 const fn rule(error: &'static str, what: &'static str, repair: fn(&Site) -> Option<Vec<Edit>>) -> Rule {
-    Rule { error, what, repair, is_for_host: false }
+    Rule { error, what, repair, is_for_host: false, is_for_one_place: false }
 }
+
+/// What an emptied body calls.
+pub const DEVICE_ONLY: &str = "__cuclang_device_only";
 
 /// Of those that fit an error, the first that finds something to do is used.
 pub const RULES: &[Rule] = &[
@@ -23,7 +28,10 @@ pub const RULES: &[Rule] = &[
     rule("expected ')'", "put a comma between operands of assembly", separate_operands),
     rule("invalid input constraint 'C'", "passed a string into assembly", pass_string),
     rule("__cuda_builtin_", "copied a built-in variable as the vector that it is", copy_builtin),
-    rule("cannot be 'extern'", "made a sized extern __shared__ variable a definition", define_shared),
+    Rule {
+        is_for_one_place: true,
+        ..rule("cannot be 'extern'", "made a sized extern __shared__ variable a definition", define_shared)
+    },
     rule(
         "initialization is not supported for __shared__",
         "left a __shared__ variable unconstructed",
@@ -31,6 +39,7 @@ pub const RULES: &[Rule] = &[
     ),
     rule("'=' is ambiguous (with operand types", "named the type of empty braces", name_braces),
     rule("'template' keyword", "added the keyword template", add_template),
+    rule("overloaded function could not be resolved", "added the keyword template", add_template_after_class),
     rule("missing 'typename' prior to", "added the keyword typename", add_typename),
     rule("constant expression", "named a static member by its class", avoid_this),
     rule("to follow '#pragma unroll'", "dropped an unroll pragma that has no loop", drop_unroll),
@@ -61,6 +70,10 @@ pub const ADVICE: &[(&str, &str)] = &[
     (
         "in __host__ __device__ function",
         "nvcc only warns of such a call; guard it with `#ifdef __CUDA_ARCH__`, or mark what it calls",
+    ),
+    (
+        "cannot be 'extern'",
+        "nvcc takes a sized extern __shared__ variable for a definition; define it once, outside any function",
     ),
     ("non-literal type", "nvcc does not check this in templates; drop `constexpr` from the function"),
 ];
@@ -127,7 +140,12 @@ fn define_shared(site: &Site) -> Option<Vec<Edit>> {
     let keyword = site
         .statement(site.at)
         .find(|&it| site.word(it) == "extern" && !site.word(it + 1).starts_with('"'))?;
-    Some(vec![(site.span(keyword..keyword + 1), "static".into())])
+    // Each instance of a device function would have a variable of its own.
+    let has_instances = site.blocks().iter().any(|block| {
+        let head: Vec<_> = site.statement(block.start).map(|it| site.word(it)).collect();
+        head.contains(&"template") && !head.contains(&"__global__")
+    });
+    (!has_instances).then(|| vec![(site.span(keyword..keyword + 1), "static".into())])
 }
 
 /// `__shared__ T name[4];` becomes a type, storage for one that is never constructed, and a reference to that.
@@ -175,6 +193,13 @@ fn add_template(site: &Site) -> Option<Vec<Edit>> {
             && matches!((site.before(it, 2), site.before(it, 1)), (":", ":") | ("-", ">") | (_, "."))
     };
     Some(vec![site.insert_before((site.at..site.statement(site.at).end).find(is_member)?, "template ")])
+}
+
+/// `Cast<T>::to<size>(x)`, which clang reads as two comparisons of a function.
+fn add_template_after_class(site: &Site) -> Option<Vec<Edit>> {
+    let mut name = (site.at..site.statement(site.at).end).take_while(|&it| site.word(it) != "(");
+    let end = name.find(|&it| site.spells(it, &[">", ":", ":"]) && site.word(it + 4) == "<")?;
+    (site.remark == site.error).then(|| vec![site.insert_before(end + 3, "template ")])
 }
 
 fn add_typename(site: &Site) -> Option<Vec<Edit>> {
@@ -239,6 +264,8 @@ fn empty_device_function(site: &Site) -> Option<Vec<Edit>> {
         .filter(|&it| site.before(it, 1) == "pragma" && matches!(site.word(it), "unroll" | "nounroll"));
     edits.extend(pragmas.map(|it| (site.span(it..it + 1), "cuclang_unroll".to_owned())));
     let is_empty = edits.is_empty();
-    edits.push(site.insert_before(body.end - 1, "__builtin_trap();"));
+    // A macro can hide `__host__`. Clang refuses this call in a function that the host may run.
+    let guard = format!("__attribute__((device)) void {DEVICE_ONLY}(); {DEVICE_ONLY}(); __builtin_trap();");
+    edits.push(site.insert_before(body.end - 1, &guard));
     (!is_empty).then_some(edits)
 }

@@ -63,12 +63,13 @@ impl<'a> Site<'a> {
         start..self.tokens[index..].iter().position(ends).map_or(self.tokens.len(), |length| index + length)
     }
 
-    /// The braces around the site, from the outermost.
+    /// The braces around the site, from the outermost. None if the arms of an `#if` unbalance them.
     pub fn blocks(&self) -> Vec<Range<usize>> {
-        let (mut open, mut blocks) = (Vec::new(), Vec::new());
+        let (mut open, mut blocks, mut is_balanced) = (Vec::new(), Vec::new(), true);
         for (index, token) in self.tokens.iter().enumerate().filter(|(_, token)| !token.is_in_directive) {
             match token.text {
                 "{" => open.push(index),
+                "}" if open.is_empty() => is_balanced = false,
                 "}" => {
                     blocks.extend(open.pop().map(|start| start..index + 1).filter(|it| it.contains(&self.at)))
                 }
@@ -76,7 +77,7 @@ impl<'a> Site<'a> {
             }
         }
         blocks.reverse();
-        blocks
+        if is_balanced && open.is_empty() { blocks } else { Vec::new() }
     }
 
     /// The text between the nth pair of single quotes in the error.

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod compdb;
+mod dialect;
 mod inputs;
 mod nvcc;
 mod options;

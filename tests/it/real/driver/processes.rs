@@ -85,3 +85,31 @@ fn a_signal_leaves_no_child_and_no_file() {
         assert_eq!(bench.output("find tmp -mindepth 1; find . -name 'a.o*'"), "", "{command}");
     }
 }
+
+#[test]
+fn a_failure_keeps_an_output_that_it_never_wrote() {
+    let bench = Bench::new();
+    for compiler in COMPILERS {
+        bench.project.write("kept.cpp", "int main() {}");
+        bench.shell(&format!("{compiler} -o kept.cpp missing.o")).exits(1, &["missing.o"]);
+        assert_eq!(bench.project.read("kept.cpp"), "int main() {}");
+    }
+}
+
+#[test]
+fn every_pass_reads_a_source_that_can_be_read_only_once() {
+    let bench = Bench::new();
+    bench.project.write("b.cu", "__global__ void piped() {}");
+    for source in ["/dev/stdin < b.cu", "pipe"] {
+        let feed = if source == "pipe" { "mkfifo pipe; cat b.cu > pipe &" } else { "" };
+        let compile = format!("clang++ -x cuda -c -o b.o {source}");
+        bench.shell(&format!("rm -f b.o; {feed} {compile} && grep -q piped b.o")).succeeds();
+    }
+}
+
+#[test]
+fn saved_files_lie_beside_the_object_whatever_a_path_looks_like() {
+    let bench = Bench::new();
+    let compile = "clang++ -I/opt/pretty-print-1.0 -save-temps=obj -c a.cu -o d/a.o";
+    bench.shell(&format!("mkdir d && {compile} && test -f d/a.host.ll && test ! -e a.host.ll")).succeeds();
+}

@@ -26,6 +26,10 @@ pub fn read(driver: Driver, arguments: &[OsString], dir: &Path) -> Result<Invoca
     if !nvccs.is_empty() {
         nvcc::apply_among_clangs(&mut invocation, nvccs, dir)?;
     }
+    if words.iter().any(|word| word == "-save-temps=obj") {
+        let folder = invocation.output.as_deref().and_then(Path::parent);
+        invocation.conduct.keep_dir = folder.map(Path::to_owned).unwrap_or_default();
+    }
     if invocation.only == Some(Side::Device) && invocation.goal() >= Goal::Assembly {
         invocation.goals.insert(if invocation.goal() == Goal::Assembly { Goal::Ptx } else { Goal::Cubin });
     }

@@ -84,7 +84,7 @@ fn apply_goal(invocation: &mut Invocation, option: &[OsString]) -> bool {
         | "--version"
         | "-dumpmachine"
         | "-dumpversion" => (Goal::AsTyped, false),
-        name if name.contains("-print-") && !name.starts_with("-f") && !name.starts_with("-D") => {
+        name if ["-print-", "--print-", "-ccc-print-"].iter().any(|start| name.starts_with(start)) => {
             (Goal::AsTyped, false)
         }
         _ if value(option, &["--target=", "-target"]).is_some_and(is_foreign) => (Goal::AsTyped, false),

@@ -1,0 +1,76 @@
+//! Repairs of the source, and the dialect that has none.
+
+use super::{Bench, COMPILERS};
+use crate::real::{case, project};
+
+#[test]
+fn a_repair_is_listed_and_leaves_the_file_and_its_lines_alone() {
+    let bench = Bench::new();
+    let source =
+        "__global__ void k() {}\nvoid f() { k << <\n1, 1 >>\n> (); }\nstatic_assert(__LINE__ == 5);\n";
+    bench.project.write("b.cu", source);
+    for compiler in COMPILERS {
+        assert_eq!(
+            bench.shell(&format!("{compiler} -MMD -c b.cu; grep -q '^b.o.*: b.cu' b.d")).succeeds().stderr,
+            ""
+        );
+        bench.shell(&format!("{compiler} -v -c b.cu")).exits(0, &["b.cu:2: closed up the chevrons"]);
+    }
+    assert_eq!(bench.project.read("b.cu"), source);
+}
+
+#[test]
+fn what_nvcc_refuses_is_not_repaired() {
+    let bench = Bench::new();
+    let refused = [
+        ("__global__ void k() { __shared__ int a = 1; }", "initialization is not supported"),
+        ("__global__ void k() { undeclared(); }", "undeclared"),
+        ("__device__ void f() {} void g() { f(); }", "no matching function"),
+        ("void f(); __global__ void f() {}", "cannot overload"),
+        ("__host__ __device__ void f() {\n#ifndef __CUDA_ARCH__\nundeclared();\n#endif\n}", "undeclared"),
+        (
+            "#define H __host__\nH __device__ void f() {\n#ifndef __CUDA_ARCH__\nundeclared();\n#endif\n}",
+            "undeclared",
+        ),
+        ("__managed__ int a; int* p = &a;", "is not a constant"),
+    ];
+    for (source, message) in refused {
+        bench.project.write("b.cu", source);
+        bench.shell("nvcc -c b.cu").exits(1, &[message]);
+    }
+}
+
+#[test]
+fn one_shared_variable_is_never_made_two() {
+    let bench = Bench::new();
+    let declaration = "{ extern __shared__ int s[4]; }";
+    for source in [
+        format!("__device__ void f() {declaration}\n__global__ void k() {declaration}"),
+        format!("template <int> __device__ void f() {declaration}"),
+    ] {
+        bench.project.write("b.cu", &source);
+        bench.shell("nvcc -c b.cu").exits(1, &["define it once"]);
+    }
+}
+
+#[test]
+fn clangs_dialect_refuses_what_clang_does_and_keeps_the_fixes() {
+    let project = project("tests/fixes/clang-dialect");
+    for (name, message) in [
+        ("spaced_chevrons", "expected expression"),
+        ("host_min_max", "no matching"),
+        ("managed_var", "no __managed__"),
+    ] {
+        project.within("nvcc -c", &[case(name)]).exits(1, &[message]);
+    }
+    project.within("nvcc -ptx -o -", &[case("cluster_dims")]).exits(0, &[".reqnctapercluster"]);
+}
+
+#[test]
+fn a_missing_library_names_its_manifest_line() {
+    let bench = Bench::new();
+    for compiler in COMPILERS {
+        let printed = bench.shell(&format!("{compiler} a.cu -lcufft")).exits(1, &[]).stderr;
+        assert_eq!(printed.matches("add \"cufft\" to `libraries`").count(), 1, "{printed}");
+    }
+}
