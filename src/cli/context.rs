@@ -14,6 +14,7 @@ use crate::project::{self, LockPolicy, Project};
 use crate::spec::lock::Lock;
 use crate::spec::manifest::{self, Manifest, Request};
 use crate::store::Store;
+use crate::toolchain::tree::Compiler;
 use crate::toolchain::{Installer, Toolchain};
 
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Options {
     /// One entry of the manifest's matrix, such as llvm22-cuda12.9
     #[arg(long, global = true, value_name = "NAME")]
     pub toolchain: Option<String>,
+    /// The CUDA compiler; NVIDIA's needs `nvcc = true` under [cuda]
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub compiler: Compiler,
     /// Fail rather than change the lock
     #[arg(long, global = true)]
     pub locked: bool,
@@ -133,7 +137,8 @@ impl Context {
         lock: &'a Lock,
         platform: Platform,
     ) -> Result<Installer<'a>> {
-        let mut installer = project::installer(self.fetcher(), request, lock, platform)?;
+        let mut installer =
+            project::installer(self.fetcher(), request, lock, platform, self.options.compiler)?;
         installer
             .plan
             .verdict

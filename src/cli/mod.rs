@@ -2,6 +2,7 @@
 
 mod bundle;
 mod check;
+mod cmake;
 mod compdb;
 mod context;
 mod destination;
@@ -30,8 +31,9 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::report;
+use crate::toolchain::tree::Compiler;
 use context::{Context, Options};
 
 const OTHER_COMMANDS: &str =
@@ -98,6 +100,13 @@ enum Command {
     Man { dir: PathBuf },
 }
 
+impl Command {
+    fn serves_either_compiler(&self) -> bool {
+        use Command::{Bundle, Env, Image, Install, Prefix, Run, Shell};
+        matches!(self, Run(_) | Shell(_) | Env(_) | Prefix | Install(_) | Image(_) | Bundle(_))
+    }
+}
+
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|mut error| {
         if error.kind() == ErrorKind::InvalidSubcommand {
@@ -112,6 +121,9 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
+    if options.compiler == Compiler::Nvidia && !command.serves_either_compiler() {
+        return Err(Error::bad_request("this command is only for clang").hint("leave out --compiler"));
+    }
     let context = &Context::new(options)?;
     match command {
         Command::Init(args) => init::run(context, args)?,

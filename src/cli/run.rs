@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 use itertools::Itertools;
 
-use super::Context;
+use super::{Context, cmake};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::report;
@@ -50,9 +50,17 @@ pub fn run(context: &Context, Args { isolation, command }: &Args) -> Result<Exit
     if isolation.sandbox {
         return sandboxed(context, isolation, command);
     }
-    let environment = Environment::of(&context.toolchain()?)?;
+    let toolchain = context.toolchain()?;
     context.store.pass_leases_on()?;
-    Ok(exec(Command::new(&command[0]).args(&command[1..]).envs(environment.0)))
+    let mut process = Command::new(&command[0]);
+    process.args(&command[1..]).envs(Environment::of(&toolchain)?.0);
+    if !cmake::configures(command) {
+        return Ok(exec(&mut process));
+    }
+    match cmake::start(&mut process) {
+        Ok(child) => cmake::follow(child, &toolchain.root),
+        Err(error) => Ok(could_not_run(&process, &error)),
+    }
 }
 
 pub fn shell(context: &Context, isolation: &Isolation) -> Result<ExitCode> {
@@ -92,7 +100,11 @@ fn sandboxed(context: &Context, isolation: &Isolation, command: &[OsString]) -> 
 /// Becomes the command, so that signals, standard input and the exit status are its own.
 fn exec(command: &mut Command) -> ExitCode {
     let error = command.exec();
-    let failure = Error::new(format!("could not run `{}`", command.get_program().display())).because(&error);
+    could_not_run(command, &error)
+}
+
+fn could_not_run(command: &Command, error: &io::Error) -> ExitCode {
+    let failure = Error::new(format!("could not run `{}`", command.get_program().display())).because(error);
     // The statuses that shells use.
     let (failure, status) = match error.kind() {
         io::ErrorKind::NotFound => (failure.hint(advice(&command.get_program().to_string_lossy())), 127),

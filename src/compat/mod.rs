@@ -33,6 +33,8 @@ pub struct Combination {
     pub cuda_is_packaged: bool,
     pub archs: BTreeSet<Arch>,
     pub dialect: Dialect,
+    /// Whether NVIDIA's nvcc must work too, with the GCC that the libstdc++ belongs to.
+    pub nvcc: bool,
     /// A major version; by default, the best for this clang.
     pub libstdcxx: Option<u32>,
     pub glibc: Series,
@@ -66,6 +68,7 @@ impl Combination {
             cuda_is_packaged: request.cuda_origin == Origin::Channel,
             archs: request.archs.clone(),
             dialect: request.dialect,
+            nvcc: request.nvcc,
             libstdcxx: request.libstdcxx.as_ref().map(Version::major),
             glibc: request.glibc.series(),
             driver: None,
@@ -97,7 +100,11 @@ impl Combination {
     }
 
     pub fn libstdcxx(&self) -> u32 {
-        self.libstdcxx.unwrap_or(tables::clang(self.llvm).best_libstdcxx)
+        self.libstdcxx.unwrap_or(tables::clang(self.llvm).best_libstdcxx.min(self.newest_gcc()))
+    }
+
+    fn newest_gcc(&self) -> u32 {
+        if self.nvcc { releases::newest_gcc_for_nvcc(self.cuda) } else { u32::MAX }
     }
 
     fn obstacle(&self) -> Option<String> {
@@ -142,7 +149,13 @@ impl Combination {
     fn host_obstacle(&self) -> Option<String> {
         let (oldest, newest) = tables::clang(self.llvm).libstdcxx.clone().into_inner();
         let libstdcxx = self.libstdcxx();
-        if libstdcxx < oldest {
+        if libstdcxx.max(oldest) > self.newest_gcc() {
+            Some(format!(
+                "NVIDIA's nvcc {} takes no GCC newer than {}",
+                Version::from(self.cuda),
+                self.newest_gcc()
+            ))
+        } else if libstdcxx < oldest {
             Some(format!("the oldest supported libstdc++ is {oldest}"))
         } else if libstdcxx > newest && newest < NEWEST_LIBSTDCXX {
             Some(format!("clang {} cannot compile the headers of a libstdc++ newer than {newest}", self.llvm))
@@ -201,11 +214,12 @@ mod tests {
             cuda in (11..15u32, 0..11u32),
             archs in prop::collection::btree_set(prop::sample::select(&[35, 52, 70, 80, 90, 100, 101, 110, 121, 130]), 1..4),
             libstdcxx in prop::option::of(10..18u32),
+            nvcc in any::<bool>(),
             glibc in 12..40u32,
             driver in prop::option::of(470..620u32),
         ) {
             let archs = archs.into_iter().map(Arch::forward).collect();
-            let asked = Combination { llvm, cuda, cuda_is_packaged: true, archs, dialect: Dialect::Nvcc, libstdcxx, glibc: (2, glibc), driver: driver.map(Version::from) };
+            let asked = Combination { llvm, cuda, cuda_is_packaged: true, archs, dialect: Dialect::Nvcc, nvcc, libstdcxx, glibc: (2, glibc), driver: driver.map(Version::from) };
             let nearest = nearest::to(&asked);
             prop_assert!(nearest.check().is_ok_and(|verdict| verdict.untested.is_empty()));
             if asked.check().is_ok_and(|verdict| verdict.untested.is_empty()) {

@@ -36,6 +36,7 @@ pub fn to(asked: &Combination) -> Combination {
             glibc: asked.glibc.max(OLDEST_GLIBC),
             ..asked.clone()
         };
+        candidate.libstdcxx = candidate.libstdcxx.map(|major| major.min(candidate.newest_gcc()));
         let archs = asked.archs.iter().copied().filter(|arch| candidate.arch_obstacle(*arch).is_none());
         candidate.archs = archs.collect();
         if candidate.archs.is_empty() {

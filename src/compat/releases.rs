@@ -13,6 +13,12 @@ pub const FIRST_WITHOUT_TINFO: u32 = 19;
 /// From here nvcc makes the stubs of kernel templates static, and hides kernels and device variables.
 pub const PRIVATE_KERNELS_SINCE: Series = (13, 0);
 
+/// Each toolkit's `crt/host_config.h` refuses a newer one.
+pub fn newest_gcc_for_nvcc(cuda: Series) -> u32 {
+    let limits = [((13, 0), 15), ((12, 8), 14), ((12, 4), 13), ((12, 0), 12)];
+    limits.into_iter().find(|(since, _)| cuda >= *since).map_or(11, |(_, gcc)| gcc)
+}
+
 /// Whether the lld of LLVM's own archive loads ICU. 23.1.5 is the first that is known to do without.
 pub fn lld_needs_icu(llvm: &Version) -> bool {
     (0..5).any(|patch| *llvm == Version::with_patch((23, 1), patch))

@@ -7,6 +7,8 @@ use crate::spec::lock::Archive;
 use crate::spec::manifest::Request;
 
 const LLVM: [&str; 6] = ["clang", "compiler-rt", "libclang", "libllvm", "lld", "llvm-"];
+const GCC: [&str; 4] = ["binutils_impl_", "gcc_impl_", "gxx_impl_", "libsanitizer"];
+const GCC_RUNTIME: [&str; 2] = ["_openmp_mutex", "libgomp"];
 /// Above every part of the compiler tools.
 const LARGE_LIBRARY: u64 = 40_000_000;
 
@@ -16,6 +18,8 @@ pub enum Role {
     /// C and C++ libraries, the linker, and what the compiler itself loads.
     Sysroot,
     Llvm,
+    /// The host compiler of NVIDIA's nvcc.
+    Gcc,
     Cuda,
     Library(String),
     /// Not asked for, but needed by something that was.
@@ -40,11 +44,13 @@ impl Role {
             Self::Package
         } else if LLVM.iter().any(|start| name.starts_with(start)) {
             Self::Llvm
+        } else if request.nvcc && GCC.iter().any(|start| name.starts_with(start)) {
+            Self::Gcc
         } else if is_library && archive.size > LARGE_LIBRARY {
             Self::Library(name.to_owned())
         } else if is_library || is_nvidias || name.starts_with("cuda-") {
             Self::Cuda
-        } else if recipe::is_pruned(name) {
+        } else if recipe::is_pruned(name) || (request.nvcc && GCC_RUNTIME.contains(&name)) {
             Self::Sysroot
         } else {
             Self::Dependency
@@ -55,6 +61,7 @@ impl Role {
         match self {
             Self::Sysroot => "sysroot",
             Self::Llvm => "LLVM",
+            Self::Gcc => "GCC",
             Self::Cuda => "CUDA",
             Self::Library(name) => name,
             Self::Dependency => "dependencies",

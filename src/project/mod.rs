@@ -17,7 +17,7 @@ use crate::spec::lock::{Lock, Locked};
 use crate::spec::manifest::{Manifest, Request};
 use crate::toolchain::Installer;
 use crate::toolchain::smoke;
-use crate::toolchain::tree::Plan;
+use crate::toolchain::tree::{Compiler, Plan};
 
 pub use locking::LockPolicy;
 
@@ -69,9 +69,12 @@ impl Project {
     }
 
     fn store_keys(&self, fetcher: Fetcher, lock: &Lock) -> Vec<String> {
-        let plans = iproduct!(&self.manifest.requests, &self.manifest.platforms)
-            .filter_map(|(request, platform)| Some(installer(fetcher, request, lock, *platform).ok()?.plan))
-            .collect_vec();
+        let plans =
+            iproduct!(&self.manifest.requests, &self.manifest.platforms, [Compiler::Clang, Compiler::Nvidia])
+                .filter_map(|(request, platform, compiler)| {
+                    Some(installer(fetcher, request, lock, *platform, compiler).ok()?.plan)
+                })
+                .collect_vec();
         let of_systems = lock.systems.iter().flat_map(|system| &system.archives);
         let recipes = plans
             .iter()
@@ -102,11 +105,22 @@ pub fn installer<'a>(
     request: &'a Request,
     lock: &'a Lock,
     platform: Platform,
+    compiler: Compiler,
 ) -> Result<Installer<'a>> {
+    if compiler == Compiler::Nvidia && !request.nvcc {
+        return Err(Error::bad_request("the manifest does not ask for NVIDIA's compiler")
+            .hint("write `nvcc = true` under [cuda]"));
+    }
     let locked = lock.entry(request, platform).ok_or_else(|| {
         Error::bad_request(format!("the manifest has no toolchain for this machine, which is {platform}"))
             .hint(format!("add \"{platform}\" to host.platforms"))
     })?;
-    let plan = Plan { request, locked, verdict: verdict(request, locked)? };
+    let mut verdict = verdict(request, locked)?;
+    if compiler == Compiler::Nvidia {
+        verdict.fixes.clear();
+        verdict.untested.clear();
+        verdict.ptx_of = locked.cuda.series().into();
+    }
+    let plan = Plan { request, locked, verdict, compiler };
     Ok(Installer { fetcher, plan, probe: smoke::probe_untested })
 }

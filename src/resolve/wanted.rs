@@ -157,7 +157,8 @@ impl Wanted<'_> {
             format!("libstdcxx-devel_{platform} =={gcc}"),
             format!("libgcc-devel_{platform} =={gcc}"),
         ];
-        specs.iter().map(|text| spec(text)).collect()
+        let compiler = request.nvcc.then(|| format!("gxx_impl_{platform} =={gcc}"));
+        specs.iter().chain(&compiler).map(|text| spec(text)).collect()
     }
 
     pub fn packages(&self) -> Result<Vec<MatchSpec>> {

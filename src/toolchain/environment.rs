@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use serde::Serialize;
 
 use super::Toolchain;
@@ -17,6 +17,17 @@ use crate::toolchain::tree::{ASKED_PROGRAMS, DESCRIPTION, Description};
 const ACTIVE: &str = "CUCLANG_PREFIX";
 /// What `execvp` searches when there is no PATH.
 const DEFAULT_PATH: &str = "/usr/bin:/bin";
+
+/// The lists of paths that begin with these of the toolchain's.
+const LISTS: [(&str, &[&str]); 5] = [
+    // ccache knows a compiler by its size and time, in which drivers need not differ.
+    ("CCACHE_EXTRAFILES", &[DESCRIPTION]),
+    ("CMAKE_INCLUDE_PATH", &["include", "sysroot/usr/include"]),
+    ("CMAKE_LIBRARY_PATH", &["lib", "sysroot/usr/lib64"]),
+    // With the root itself, CMake would also take programs that came only as dependencies.
+    ("CMAKE_PREFIX_PATH", &["lib/cmake", "share/cmake", "share"]),
+    ("PKG_CONFIG_PATH", &["lib/pkgconfig", "share/pkgconfig"]),
+];
 
 type Inherited<'a> = &'a dyn Fn(&str) -> Option<OsString>;
 
@@ -32,22 +43,21 @@ impl Environment {
     /// The variables to set on top of those that are `inherited`.
     pub fn over(folder: &Path, description: &Description, inherited: Inherited) -> Result<Self> {
         let root = text(folder)?;
-        let program = |name| text(&folder.join("bin").join(name));
-        let list_with = |variable, member, default| list_with(inherited, variable, folder, member, default);
         let mut variables = BTreeMap::from([
             (ACTIVE, root.clone()),
-            ("PATH", list_with("PATH", &description.programs, DEFAULT_PATH)?),
-            ("CC", program("clang")?),
-            ("CXX", program("clang++")?),
-            ("CUDACXX", program("clang++")?),
+            ("PATH", list_with(inherited, "PATH", folder, &[&description.programs], DEFAULT_PATH)?),
             ("CUDA_HOME", root.clone()),
             ("CUDA_PATH", root.clone()),
             ("CUDAToolkit_ROOT", root.clone()),
-            // ccache knows a compiler by its size and time, in which drivers need not differ.
-            ("CCACHE_EXTRAFILES", list_with("CCACHE_EXTRAFILES", DESCRIPTION, "")?),
             // PyTorch would refuse a clang newer than NVIDIA's nvcc accepts as its host compiler.
             ("TORCH_DONT_CHECK_COMPILER_ABI", "1".into()),
         ]);
+        for (name, members) in LISTS {
+            variables.insert(name, list_with(inherited, name, folder, members, "")?);
+        }
+        for (name, program) in description.compiler.programs() {
+            variables.insert(name, text(&folder.join("bin").join(program))?);
+        }
         // The user's choice of architectures stands; another toolchain's does not.
         let is_users = inherited(ACTIVE).is_none_or(|active| active == *root);
         for (name, archs) in arch_variables(&description.archs) {
@@ -74,25 +84,23 @@ fn arch_variables(archs: &BTreeSet<Arch>) -> Vec<(&'static str, String)> {
     variables
 }
 
-/// A list of paths, with this toolchain's `member` first and in place of the active one's.
+/// A list of paths, with this toolchain's `members` first and in place of the active one's.
 fn list_with(
     inherited: Inherited,
     variable: &str,
     root: &Path,
-    member: &str,
+    members: &[&str],
     default: &str,
 ) -> Result<String> {
-    let own = root.join(member);
-    let active = inherited(ACTIVE).map(PathBuf::from);
-    let previous = active
-        .iter()
-        .flat_map(|root| ["bin", ASKED_PROGRAMS, DESCRIPTION].map(|member| root.join(member)))
-        .collect_vec();
+    let own = members.iter().map(|member| root.join(member)).collect_vec();
+    let replaced = members.iter().chain(&["bin", ASKED_PROGRAMS]);
+    let previous = iproduct!(inherited(ACTIVE), replaced).map(|(root, member)| Path::new(&root).join(member));
+    let previous = previous.collect_vec();
     let list = inherited(variable).filter(|list| !list.is_empty()).unwrap_or(default.into());
-    let others =
-        env::split_paths(&list).filter(|path| !list.is_empty() && *path != own && !previous.contains(path));
-    let joined = env::join_paths([own.clone()].into_iter().chain(others)).map_err(|_| {
-        Error::new(format!("{} cannot go on {variable}, since it has a colon", own.display()))
+    let others = env::split_paths(&list)
+        .filter(|path| !list.is_empty() && !own.contains(path) && !previous.contains(path));
+    let joined = env::join_paths(own.iter().cloned().chain(others)).map_err(|_| {
+        Error::new(format!("{} cannot go on {variable}, since it has a colon", root.display()))
             .hint("set CUCLANG_HOME to a folder without one")
     })?;
     text(joined.as_ref())

@@ -10,13 +10,13 @@ use crate::support::server::{Fault, Server};
 use crate::support::vendors::{channel, sha256, small_llvm};
 use crate::support::{Finish, Finished, MANIFEST, Project, manifest};
 
-/// `me:marker!`
-const BASIC: &str = "Basic bWU6bWFya2VyIQ==";
+/// `me:sesame!`
+const BASIC: &str = "Basic bWU6c2VzYW1lIQ==";
 
 #[track_caller]
 fn assert_no_leak(project: &Project, runs: &[Finished]) {
     for Finished { stdout, stderr, .. } in runs {
-        assert!(!stdout.contains("marker") && !stderr.contains("marker"), "{stdout}{stderr}");
+        assert!(!stdout.contains("sesame") && !stderr.contains("sesame"), "{stdout}{stderr}");
     }
     let mut grep = Command::new("grep");
     grep.args([
@@ -25,7 +25,7 @@ fn assert_no_leak(project: &Project, runs: &[Finished]) {
         "--exclude=netrc",
         "--exclude=proxy.conf",
         "-e",
-        "marker",
+        "sesame",
         "-e",
         &BASIC[6..],
     ]);
@@ -36,18 +36,18 @@ fn assert_no_leak(project: &Project, runs: &[Finished]) {
 fn each_kind_of_secret_is_sent_but_never_shown_or_stored() {
     let files = Channel::minimal().files();
     let cases = [
-        ("http://me:marker%21@HOST", "", "", "", Some(BASIC)),
-        ("", "config.toml", "mirrors.conda-forge = 'http://me:marker!@HOST/conda-forge'", "", Some(BASIC)),
+        ("http://me:sesame%21@HOST", "", "", "", Some(BASIC)),
+        ("", "config.toml", "mirrors.conda-forge = 'http://me:sesame!@HOST/conda-forge'", "", Some(BASIC)),
         (
             "http://HOST",
             "netrc",
-            "machine 127.0.0.1\r\n  login me\r\n  password marker!\r\n",
+            "machine 127.0.0.1\r\n  login me\r\n  password sesame!\r\n",
             "",
             Some(BASIC),
         ),
-        ("http://HOST", "config.toml", "\u{feff}[tokens]\r\n'HOST' = 'marker'", "", Some("Bearer marker")),
-        ("http://HOST", "config.toml", "tokens.'HOST' = 'Bearer marker'", "", Some("Bearer marker")),
-        ("http://HOST/api/t/marker", "", "", "/api/t/marker", None),
+        ("http://HOST", "config.toml", "\u{feff}[tokens]\r\n'HOST' = 'sesame'", "", Some("Bearer sesame")),
+        ("http://HOST", "config.toml", "tokens.'HOST' = 'Bearer sesame'", "", Some("Bearer sesame")),
+        ("http://HOST/api/t/sesame", "", "", "/api/t/sesame", None),
     ];
     for (mirror, file, text, prefix, authorization) in cases {
         let server = Server::start([].into());
@@ -75,7 +75,7 @@ fn a_redirect_to_another_server_carries_no_secret() {
     let (mirror, storage) = (Server::start([].into()), Server::start(Channel::minimal().files()));
     mirror.redirect("/conda-forge", &format!("{}/hop", storage.url));
     storage.redirect("/hop", &format!("{}/conda-forge", storage.url));
-    let project = Project::new(MANIFEST, &mirror.url.replace("//", "//me:marker!@"));
+    let project = Project::new(MANIFEST, &mirror.url.replace("//", "//me:sesame!@"));
     project.run(["install"]).succeeds();
     assert!(mirror.requests().iter().all(|request| request.authorization.as_deref() == Some(BASIC)));
     assert!(storage.requests().iter().all(|request| request.authorization.is_none()));
@@ -95,10 +95,10 @@ fn a_host_that_a_project_names_gets_no_secret() {
     let own = &mirror.url["http://".len()..];
     project.write(
         "config.toml",
-        &format!("mirrors.conda-forge = 'http://me:marker@{own}/conda-forge'\ntokens.'{own}' = 'marker'"),
+        &format!("mirrors.conda-forge = 'http://me:sesame@{own}/conda-forge'\ntokens.'{own}' = 'sesame'"),
     );
     project
-        .write("netrc", "machine other.example login me password marker\ndefault login me password marker");
+        .write("netrc", "machine other.example login me password sesame\ndefault login me password sesame");
     project.run(["install"]).exits(0, &["runs no program of the project's own"]);
     assert!(stranger.requests().iter().all(|request| request.authorization.is_none()));
 }
@@ -107,15 +107,15 @@ fn a_host_that_a_project_names_gets_no_secret() {
 fn a_bad_configuration_is_not_quoted() {
     let project = Project::new(MANIFEST, "file:///nowhere");
     let cases = [
-        ("\nproxy = http://me:marker@x", "line 2 of"),
-        ("[tokens]\nmy.host = 'marker'", "a key that has dots"),
-        ("certificates = 'marker'", "must be a list"),
-        ("prxy = 'marker'", "did you mean `proxy`?"),
-        ("[mirrors]\nconda_forge = 'marker'", "did you mean `conda-forge`?"),
-        ("[mirrors]\nproxy = 'marker'", "before any [table]"),
-        ("[tokens]\nproxy = 'marker'", "before any [table]"),
-        ("[mirrors]\ncertificates = ['marker']", "before any [table]"),
-        ("[tokens]\n'https://h.example' = 'marker'", "no scheme"),
+        ("\nproxy = http://me:sesame@x", "line 2 of"),
+        ("[tokens]\nmy.host = 'sesame'", "a key that has dots"),
+        ("certificates = 'sesame'", "must be a list"),
+        ("prxy = 'sesame'", "did you mean `proxy`?"),
+        ("[mirrors]\nconda_forge = 'sesame'", "did you mean `conda-forge`?"),
+        ("[mirrors]\nproxy = 'sesame'", "before any [table]"),
+        ("[tokens]\nproxy = 'sesame'", "before any [table]"),
+        ("[mirrors]\ncertificates = ['sesame']", "before any [table]"),
+        ("[tokens]\n'https://h.example' = 'sesame'", "no scheme"),
     ];
     for (text, phrase) in cases {
         project.write("config.toml", text);
@@ -163,14 +163,14 @@ fn a_mirror_with_a_password_or_a_private_certificate_works_through_a_proxy() {
     let proxy = Daemon::start(|port| {
         writer.write(
             "proxy.conf",
-            &format!("Port {port}\nListen 127.0.0.1\nBasicAuth me marker\nLogFile \"proxy.log\"\n"),
+            &format!("Port {port}\nListen 127.0.0.1\nBasicAuth me sesame\nLogFile \"proxy.log\"\n"),
         );
         let mut proxy = Command::new("tinyproxy");
         proxy.args(["-d", "-c", "proxy.conf"]).current_dir(&writer.dir);
         proxy
     });
     let secure_url = format!("https://127.0.0.1:{}", secure.1);
-    for mirror in [&protected.url.replace("//", "//me:marker!@"), &secure_url] {
+    for mirror in [&protected.url.replace("//", "//me:sesame!@"), &secure_url] {
         let reader = Project::new(MANIFEST, mirror);
         fs::copy(writer.dir.join("ca.pem"), reader.dir.join("ca.pem")).unwrap();
         let install = |password: &str, certificates: &str| {
@@ -183,11 +183,11 @@ fn a_mirror_with_a_password_or_a_private_certificate_works_through_a_proxy() {
             );
             reader.cuclang(["install"]).env_remove("NO_PROXY").env_remove("no_proxy").finish()
         };
-        let mut runs = vec![install("marker2", "'ca.pem'").exits(1, &["proxy"])];
+        let mut runs = vec![install("sesame2", "'ca.pem'").exits(1, &["proxy"])];
         if *mirror == secure_url {
-            runs.push(install("marker", "").exits(1, &["UnknownIssuer", "`certificates`"]));
+            runs.push(install("sesame", "").exits(1, &["UnknownIssuer", "`certificates`"]));
         }
-        runs.push(install("marker", "'ca.pem'").succeeds());
+        runs.push(install("sesame", "'ca.pem'").succeeds());
         assert_eq!(reader.read("cuclang.lock"), writer.read("cuclang.lock"));
         assert_no_leak(&reader, &runs);
     }

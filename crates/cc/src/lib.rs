@@ -30,6 +30,7 @@ use std::process::ExitCode;
 
 pub use args::nvcc::spellings as nvcc_spellings;
 pub use error::{Error, exit_code};
+pub use exec::tied_to_parent;
 pub use sm::Sm;
 
 use args::Goal;

@@ -24,6 +24,14 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::InDriver, Action::After(overlay!("repairs"))],
     },
     Fix {
+        name: "nvcc-macro",
+        reason: "code that knows no other CUDA compiler tests __NVCC__",
+        probe: "nvcc_macro",
+        report: None,
+        when: NVCCS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "managed-variables",
         reason: "clang has no __managed__ variables",
         probe: "managed_variable",

@@ -1,7 +1,7 @@
 //! What is kept of conda packages. One that is not listed here, or that the manifest names under
 //! `[packages]`, is kept whole.
 
-use super::{CUDA_TOOLS, LIBDEVICE, Recipe, expand};
+use super::{CUDA_TOOLS, LIBDEVICE, Recipe, expand, nvcc_files};
 use crate::compat::releases::OFFLOAD_BINARY_SINCE;
 use crate::spec::lock::{Archive, Locked};
 use crate::spec::manifest::Request;
@@ -145,6 +145,9 @@ impl Recipe {
             rule.include.iter().chain(added).map(|pattern| expand(pattern)).collect();
         if archive.name.starts_with("llvm-tools") && llvm >= OFFLOAD_BINARY_SINCE {
             include.push(expand("bin/llvm-offload-binary-{llvm}"));
+        }
+        if ["cuda-nvcc-tools", "cuda-nvvm-tools"].contains(&&*archive.name) {
+            include.extend(nvcc_files(request).map(String::from));
         }
         let exclude = rule.exclude.iter().map(|pattern| expand(pattern)).collect();
         let keep = Keep { include, exclude, relocate: false };

@@ -20,6 +20,9 @@ const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 const CUDA_TOOLS: &[&str] =
     &["bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/bin2c", "bin/crt/*", DEVICE_QUERY, LIBDEVICE];
 
+/// What NVIDIA's own compiler needs beyond those.
+pub const NVCC_FILES: [&str; 4] = ["bin/nvcc", "bin/nvcc.profile", "bin/cudafe++", "nvvm/bin/cicc"];
+
 #[derive(Default)]
 pub struct Recipe {
     pub keep: Keep,
@@ -56,6 +59,10 @@ impl Recipe {
         }
         Ok(())
     }
+}
+
+fn nvcc_files(request: &Request) -> impl Iterator<Item = &'static str> {
+    NVCC_FILES.into_iter().filter(|_| request.nvcc)
 }
 
 pub fn expand(pattern: &str, llvm: u32, platform: Platform) -> String {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{CUDA_TOOLS, LIBDEVICE, Recipe};
+use super::{CUDA_TOOLS, LIBDEVICE, Recipe, nvcc_files};
 use crate::spec::catalog::Component;
 use crate::spec::lock::NVIDIAS_TOOLS;
 use crate::spec::manifest::{Origin, Request};
@@ -51,7 +51,7 @@ impl Recipe {
         let include =
             CUDA_TOOLS.iter().chain(&CUDA_FILES).chain(libraries().flat_map(|library| library.files));
         Self {
-            keep: keep(include.copied(), &[]),
+            keep: keep(include.copied().chain(nvcc_files(request)), &[]),
             folder: folder(&request.cuda_origin, false),
             essentials: essentials(&CUDA_ESSENTIALS, libraries(), str::to_owned),
             ..Self::default()
@@ -59,8 +59,13 @@ impl Recipe {
     }
 
     pub(super) fn of_component(name: &str, request: &Request) -> Self {
+        let libraries = || request.libraries.iter().filter(|library| library.archives.contains(&name));
         let keep = match name {
-            NVIDIAS_TOOLS | "libnvvm" => keep(CUDA_TOOLS.iter().copied().chain(["include/*"]), &[]),
+            NVIDIAS_TOOLS | "libnvvm" => {
+                let asked = libraries().flat_map(|library| library.files).copied().chain(nvcc_files(request));
+                keep(CUDA_TOOLS.iter().copied().chain(["include/*"]).chain(asked), &[])
+            }
+            _ if libraries().any(|library| library.is_static()) => keep(COMPONENT_FILES, &[]),
             "cuda_cudart" => keep(COMPONENT_FILES, &[]),
             // Clang includes one of its headers in every compile.
             "libcurand" if !request.has_library("curand") => keep(["include/*"], &[]),

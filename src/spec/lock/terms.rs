@@ -20,6 +20,7 @@ pub fn terms(request: &Request) -> Vec<String> {
         terms.extend(origin.sha256().map(|digest| format!("{name} sha256 {digest}")));
     }
     terms.extend(request.cudnn.iter().map(|version| format!("cudnn {version}")));
+    terms.extend(request.nvcc.then(|| "nvcc".into()));
     terms.extend(request.channels.iter().map(|channel| format!("channel {channel}")));
     terms.extend(request.libstdcxx.iter().map(|version| format!("libstdcxx {version}")));
     terms.extend(request.tools.iter().map(|tool| format!("tool {}", tool.name)));

@@ -69,6 +69,8 @@ pub struct Request {
     pub cudnn: Option<Version>,
     pub archs: BTreeSet<Arch>,
     pub dialect: Dialect,
+    /// Whether NVIDIA's own compiler is locked too.
+    pub nvcc: bool,
     pub tools: BTreeSet<&'static Component>,
     pub libraries: BTreeSet<&'static Component>,
     pub glibc: Version,
@@ -163,6 +165,7 @@ impl Default for Request {
             cudnn: None,
             archs: [DEFAULT_ARCH].into(),
             dialect: Dialect::Nvcc,
+            nvcc: false,
             tools: BTreeSet::new(),
             libraries: BTreeSet::new(),
             glibc: DEFAULT_GLIBC.into(),

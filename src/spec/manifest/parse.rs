@@ -29,12 +29,13 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         .fields(["llvm", "cuda", "host", "conda", "packages", "matrix", "image", "sandbox"])?;
     let [llvm_version, tools, llvm_origin @ ..] =
         llvm.fields(["version", "tools", "source", "path", "url", "sha256"])?;
-    let [cuda_release, archs, libraries, cudnn, dialect, cuda_origin @ ..] = cuda.fields([
+    let [cuda_release, archs, libraries, cudnn, dialect, nvcc, cuda_origin @ ..] = cuda.fields([
         "version",
         "archs",
         "libraries",
         "cudnn",
         "dialect",
+        "nvcc",
         "source",
         "path",
         "url",
@@ -51,6 +52,7 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         cudnn: cudnn.scalar(str::parse)?,
         archs: or_default(archs, archs.list(Arch::parse_list)?.into_iter().flatten(), defaults.archs)?,
         dialect: dialect.scalar(dialect_named)?.unwrap_or(defaults.dialect),
+        nvcc: nvcc.flag()?,
         tools: tools.list(catalog::tool)?.into_iter().collect(),
         libraries: libraries.list(catalog::library)?.into_iter().collect(),
         glibc: glibc.scalar(str::parse)?.unwrap_or(defaults.glibc),

@@ -8,8 +8,7 @@
 #undef __CUDACC__
 #define __CUDACC__ 1
 
-// CUTLASS, candle and many more turn features on by these. __NVCC__ stays undefined: code takes it
-// to mean nvcc's dialect.
+// CUTLASS, candle and many more turn features on by these.
 #ifndef __CUDACC_VER_MAJOR__
 // VERSION
 #endif

@@ -1,10 +1,10 @@
 //! Where a package's files go, so that the whole looks like one CUDA toolkit.
 
 use super::relocate::relocate;
-use super::{Content, Plan, Tree, own_llvm};
+use super::{Compiler, Content, Plan, Tree, own_llvm};
 use crate::base::error::{Error, Result};
 use crate::fetch::Unpacked;
-use crate::fetch::recipe::Recipe;
+use crate::fetch::recipe::{NVCC_FILES, Recipe};
 use crate::spec::lock::{Locked, WHOLE_LLVM};
 use crate::store::archive::{Contents, Kind, LICENCES, Placeholder};
 use cuclang_cc::toolchain::REAL_CLANG;
@@ -19,8 +19,10 @@ pub fn add_package<'a>(tree: &mut Tree<'a>, plan: &Plan, package: &Unpacked<'a>)
         contents.entries.into_iter().filter_map(|entry| Some((layout.place(&entry.path)?, entry.kind)));
     // These only repeat in `lib` what the layout has moved there.
     let is_repeat = |path: &str, kind: &Kind| matches!(kind, Kind::Link(target) if path.starts_with("lib/") && target.contains("../targets/"));
+    let is_others =
+        |path: &str| plan.request.nvcc && plan.compiler == Compiler::Clang && NVCC_FILES.contains(&path);
     let mut files = placed
-        .filter(|(path, kind)| !is_repeat(path, kind))
+        .filter(|(path, kind)| !is_repeat(path, kind) && !is_others(path))
         .map(|(path, kind)| (path, Content::of(dir, kind)));
     if plan.locked.vendor_archive(WHOLE_LLVM) == Some(archive) {
         return own_llvm::add(tree, plan, &files.collect());

@@ -3,6 +3,7 @@
 mod content;
 mod layout;
 mod loader;
+mod nvidia;
 mod own_llvm;
 mod plan;
 mod relocate;
@@ -21,7 +22,7 @@ use crate::fetch::Unpacked;
 use crate::spec::lock::WHOLE_LLVM;
 
 pub use content::Content;
-pub use plan::{ASKED_PROGRAMS, Description, Plan};
+pub use plan::{ASKED_PROGRAMS, Compiler, Description, Plan};
 pub use setup::DESCRIPTION;
 pub use system::SYSTEM_ROOT;
 pub use write::Sharing;

@@ -23,6 +23,27 @@ pub struct Plan<'a> {
     pub request: &'a Request,
     pub locked: &'a Locked,
     pub verdict: Verdict,
+    pub compiler: Compiler,
+}
+
+/// One lock entry gives a toolchain for each. Neither holds the other's programs.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Compiler {
+    #[default]
+    Clang,
+    /// NVIDIA's own nvcc, with GCC for the host
+    Nvidia,
+}
+
+impl Compiler {
+    /// The variables that name compilers to build systems, each with its program.
+    pub fn programs(self) -> [(&'static str, &'static str); 3] {
+        match self {
+            Self::Clang => [("CC", "clang"), ("CXX", "clang++"), ("CUDACXX", "clang++")],
+            Self::Nvidia => [("CC", "gcc"), ("CXX", "g++"), ("CUDACXX", "nvcc")],
+        }
+    }
 }
 
 /// What a toolchain says of itself.
@@ -37,6 +58,8 @@ pub struct Description {
     pub fixes: Vec<String>,
     /// The folder that goes on `PATH`.
     pub programs: String,
+    #[serde(default)]
+    pub compiler: Compiler,
 }
 
 impl Description {
@@ -47,11 +70,10 @@ impl Description {
 
 impl<'a> Plan<'a> {
     pub fn recipes(&self) -> Vec<(&'a Archive, Recipe)> {
-        self.locked
-            .archives
-            .iter()
-            .map(|archive| (archive, Recipe::of(archive, self.request, self.locked)))
-            .collect()
+        let others = if self.compiler == Compiler::Clang { Role::Gcc } else { Role::Llvm };
+        let archives =
+            self.locked.archives.iter().filter(|archive| Role::of(archive, self.request) != others);
+        archives.map(|archive| (archive, Recipe::of(archive, self.request, self.locked))).collect()
     }
 
     /// The packages that are kept whole only because another needs them.
@@ -64,13 +86,15 @@ impl<'a> Plan<'a> {
 
     /// What LLVM's releases from Ubuntu 22.04 need, which is known before they are fetched.
     pub fn llvm_glibc(&self) -> Option<Version> {
-        let release = self.locked.archives.iter().find(|archive| archive.source == Source::Llvm)?;
+        let is_release =
+            |archive: &&Archive| archive.source == Source::Llvm && self.compiler == Compiler::Clang;
+        let release = self.locked.archives.iter().find(is_release)?;
         ["/LLVM-", "ubuntu-22.04"].iter().any(|mark| release.file.contains(mark)).then(|| (2, 34).into())
     }
 
     pub fn describe(&self) -> Description {
         let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
-        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes);
+        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes, self.compiler);
         Description {
             key: Digest::of(&inputs).short(),
             llvm: self.locked.llvm.clone(),
@@ -79,6 +103,7 @@ impl<'a> Plan<'a> {
             ptx_of: self.verdict.ptx_of.clone(),
             fixes,
             programs: if self.dependencies().next().is_some() { ASKED_PROGRAMS } else { "bin" }.into(),
+            compiler: self.compiler,
         }
     }
 }

@@ -8,7 +8,7 @@ use cuclang_cc::toolchain::{self as driver, Settings};
 use itertools::Itertools;
 
 use super::plan::ASKED_PROGRAMS;
-use super::{Content, Plan, Tree};
+use super::{Compiler, Content, Plan, Tree, nvidia};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::report;
@@ -45,20 +45,11 @@ pub fn add(tree: &mut Tree, plan: &Plan) -> Result<()> {
         patched: BTreeSet::new(),
     };
     setup.toolkit_links()?;
-    setup.sysroot_link()?;
-    for fix in &plan.verdict.fixes {
-        fix.actions.iter().try_for_each(|action| setup.apply(fix, action))?;
-        let patches = fix.actions.iter().any(|action| matches!(action, Action::Patch { .. }));
-        if patches && !setup.patched.contains(fix.name) && setup.has_cuda_headers()? {
-            report::status(
-                "Skipping",
-                format_args!("the fix `{}`: this CUDA's headers lack the text that it replaces", fix.name),
-            );
-        }
+    setup.sysroot_links()?;
+    match plan.compiler {
+        Compiler::Clang => setup.clang()?,
+        Compiler::Nvidia => nvidia::add(setup.tree, plan)?,
     }
-    setup.driver()?;
-    setup.forced_header()?;
-    setup.configuration()?;
     setup.build_system_files()?;
     setup.programs_for_path()?;
     let description = serde_json::to_string_pretty(&plan.describe()).expect("a description is plain data");
@@ -78,6 +69,25 @@ struct Setup<'s, 'a> {
 }
 
 impl Setup<'_, '_> {
+    fn clang(&mut self) -> Result<()> {
+        for fix in &self.plan.verdict.fixes {
+            fix.actions.iter().try_for_each(|action| self.apply(fix, action))?;
+            let patches = fix.actions.iter().any(|action| matches!(action, Action::Patch { .. }));
+            if patches && !self.patched.contains(fix.name) && self.has_cuda_headers()? {
+                report::status(
+                    "Skipping",
+                    format_args!(
+                        "the fix `{}`: this CUDA's headers lack the text that it replaces",
+                        fix.name
+                    ),
+                );
+            }
+        }
+        self.driver()?;
+        self.forced_header()?;
+        self.configuration()
+    }
+
     /// The other names by which build systems and conda packages look for CUDA's folders.
     fn toolkit_links(&mut self) -> Result<()> {
         let cuda = self.plan.locked.platform.cuda_target_dir();
@@ -87,9 +97,11 @@ impl Setup<'_, '_> {
             .try_for_each(|name| self.link(&format!("{cuda}/{name}"), &format!("../../{name}")))
     }
 
-    /// From glibc 2.39 the package has a link there, which is not among the files that are kept.
-    fn sysroot_link(&mut self) -> Result<()> {
-        let path = format!("{}/sysroot/usr/lib64", self.plan.locked.platform.triple());
+    fn sysroot_links(&mut self) -> Result<()> {
+        let sysroot = format!("{}/sysroot", self.plan.locked.platform.triple());
+        self.link("sysroot", &sysroot)?;
+        // From glibc 2.39 the package has a link there, which is not among the files that are kept.
+        let path = format!("{sysroot}/usr/lib64");
         if self.tree.is_folder(&path) || self.tree.contains(&path) {
             return Ok(());
         }
@@ -253,12 +265,21 @@ impl Setup<'_, '_> {
 
     fn build_system_files(&mut self) -> Result<()> {
         let archs = self.plan.request.archs.iter().map(|arch| arch.bare()).join(" ");
-        self.text(CMAKE_TOOLCHAIN, include_str!("toolchain.cmake").replace("@ARCHS@", &archs))?;
+        let mut text = include_str!("toolchain.cmake").replace("@ARCHS@", &archs);
+        for (variable, program) in self.plan.compiler.programs() {
+            text = text.replace(&format!("@{variable}@"), program);
+        }
+        self.text(CMAKE_TOOLCHAIN, text)?;
         // Debian's Python.h looks for its other half in /usr/include, which no compile searches.
-        let multiarch = self.plan.locked.platform.triple().replace("-conda", "");
+        let triple = self.plan.locked.platform.triple();
+        let multiarch = triple.replace("-conda", "");
+        let searched = match self.plan.compiler {
+            Compiler::Clang => FALLBACK.into(),
+            Compiler::Nvidia => format!("{triple}/include"),
+        };
         for minor in PYTHON_MINORS {
             let header = format!("{multiarch}/python3.{minor}/pyconfig.h");
-            self.text(&format!("{FALLBACK}/{header}"), format!("#include \"/usr/include/{header}\"\n"))?;
+            self.text(&format!("{searched}/{header}"), format!("#include \"/usr/include/{header}\"\n"))?;
         }
         Ok(())
     }
@@ -268,9 +289,9 @@ impl Setup<'_, '_> {
         let unasked = self.plan.dependencies().collect_vec();
         let asked =
             self.tree.files.iter().filter(|(_, file)| !unasked.is_empty() && !unasked.contains(&file.origin));
-        let names =
-            asked.filter_map(|(path, _)| path.strip_prefix("bin/")).filter(|name| !name.contains('/'));
-        let names = names.map(str::to_owned).collect_vec();
+        // Folders too, since NVIDIA's nvcc looks for `crt` beside the name that it is called by.
+        let names = asked.filter_map(|(path, _)| path.strip_prefix("bin/")?.split('/').next());
+        let names: BTreeSet<_> = names.map(str::to_owned).collect();
         names
             .iter()
             .try_for_each(|name| self.link(&format!("{ASKED_PROGRAMS}/{name}"), &format!("../bin/{name}")))

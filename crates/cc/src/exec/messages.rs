@@ -43,9 +43,7 @@ impl<'a> Messages<'a> {
             Some(name) => (name, name),
             None => text.contains("/libclang_rt.").then_some(("clang's runtime libraries", "sanitizer/"))?,
         };
-        let supplies = |(start, _): &&(String, String)| name.starts_with(start.trim_end_matches(".h"));
-        let (_, advice) = self.settings.absent_headers.iter().find(supplies)?;
-        Some(format!("cuclang: note: to get {missing}, {advice} in the manifest\n"))
+        self.settings.note_on_absent(name, missing)
     }
 }
 

@@ -36,9 +36,9 @@ impl Cc1 {
         Some((job, output))
     }
 
-    /// The last value of an option whose value is the next word.
-    pub fn value(&self, name: &str) -> Option<&OsStr> {
-        self.options.windows(2).rfind(|pair| pair[0] == name).map(|pair| &*pair[1])
+    /// The values of an option whose value is the next word.
+    pub fn values(&self, name: &str) -> impl Iterator<Item = &OsStr> {
+        self.options.windows(2).filter(move |pair| pair[0] == name).map(|pair| &*pair[1])
     }
 
     /// The last value of an option that has it joined on.

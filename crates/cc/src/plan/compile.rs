@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::unit::{Pass, Unit};
 use super::{Build, Id, Plan, write};
-use crate::args::{Goal, Kind, Scope, Side};
+use crate::args::{Goal, Kind, Scope};
 use crate::error::Result;
 use crate::exec::Tool;
 use crate::ir::{self, Module};
@@ -67,9 +67,6 @@ impl<'a> Plan<'a> {
         // The host's tends to take longest.
         for pass in unit.passes.iter().rev() {
             parsed.push(self.parse(unit, pass, build.front_end(unit, pass)));
-        }
-        if let Some(entry) = build.invocation.database_entry.as_ref().filter(|_| unit.host().is_some()) {
-            self.run([], build.clang_for(unit, Side::Host).lead(words!["-fdriver-only", "-MJ", entry]));
         }
         let written = self.write_rule(parsed.clone(), unit);
         let reconciled =

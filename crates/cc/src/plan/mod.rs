@@ -2,6 +2,7 @@
 
 mod cc1;
 mod compile;
+mod database;
 pub mod dependencies;
 mod device_link;
 mod libstdcxx;
@@ -77,10 +78,13 @@ impl<'a> Build<'a> {
         let mut plan = Plan { build: self, steps: Vec::new() };
         match self.invocation.goal() {
             Goal::Dependencies | Goal::Preprocess => plan.preprocess()?,
-            _ if self.links() => return plan.link().map(|()| plan),
+            _ if self.links() => plan.link()?,
             _ => self.units.iter().try_for_each(|unit| plan.compile(unit).map(drop))?,
         }
-        plan.compile_other_files();
+        if !self.links() {
+            plan.compile_other_files();
+        }
+        plan.write_database_entries();
         Ok(plan)
     }
 

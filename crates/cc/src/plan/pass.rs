@@ -58,7 +58,7 @@ impl Build<'_> {
     }
 
     fn parse(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<()> {
-        let mut output = self.runner.capture(tool)?;
+        let mut output = self.runner.capture(&self.reading_copies(unit, pass, tool)?)?;
         let may_repair = unit.file.kind == Kind::Cuda && self.toolchain.settings.has_fix("source-repairs");
         let has_device_passes = pass.sm.is_none() && unit.passes.len() > 1;
         for _ in (0..MOST_REPAIR_ROUNDS).filter(|_| may_repair) {

@@ -4,10 +4,11 @@ use std::env;
 use std::os::unix::ffi::OsStrExt;
 
 use super::unit::Unit;
-use super::{Build, Plan, write};
+use super::{Action, Build, Plan, write};
 use crate::args::nvcc::FLAG_VARIABLES;
 use crate::args::{Goal, Kind};
 use crate::error::Result;
+use crate::exec::Tool;
 use crate::toolchain::VOLATILE_HEADER;
 use crate::words;
 
@@ -26,7 +27,8 @@ impl Plan<'_> {
                         &pass.job.clone().without(|word| word == "-E").with(words!["-Eonly", "-w"]),
                     ),
                 };
-                done.push(self.run([], tool));
+                let run = |tool: &Tool| build.runner.run(&build.reading_copies(unit, pass, tool)?).map(drop);
+                done.push(self.add([], Action::Tend(tool, Box::new(run))));
             }
             self.write_rule(done.clone(), unit);
             if is_wanted {

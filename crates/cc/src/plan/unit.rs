@@ -18,7 +18,7 @@ use crate::args::{Driver, File, Goal, Headers, Kind, Scope, Side};
 use crate::error::Result;
 use crate::exec::{Input, Job, Tool};
 use crate::ir;
-use crate::repair::Copies;
+use crate::repair::{Copies, nvcc_macro};
 use crate::sm::Sm;
 use crate::words::{self, Words};
 
@@ -110,7 +110,23 @@ impl<'a> Build<'a> {
                 self.passes(&units[number], side, &tool, answer.into_inner().expect("it was asked"))?;
             units[number].passes.extend(passes);
         }
+        units.iter_mut().for_each(|unit| self.define_nvcc(unit));
         Ok(units)
+    }
+
+    fn define_nvcc(&self, unit: &mut Unit) {
+        let is_wanted = unit.file.kind == Kind::Cuda && self.policy.defines_nvcc();
+        let Some(Pass { job, .. }) = unit.passes.first().filter(|_| is_wanted) else { return };
+        let folders = ["-iquote", "-I", "-isystem"].into_iter().flat_map(|option| job.values(option));
+        let folders: Vec<_> =
+            folders.map(Path::new).filter(|folder| !folder.starts_with(&self.toolchain.root)).collect();
+        let forced = job.values("-include").flat_map(|name| {
+            [Path::new("")].into_iter().chain(folders.iter().copied()).map(move |folder| folder.join(name))
+        });
+        let files = nvcc_macro::copies(forced.chain([unit.file.path.clone()]).collect(), &folders);
+        for pass in &mut unit.passes {
+            pass.copies.get_mut().expect("no holder panics").files = files.clone();
+        }
     }
 
     fn identity(&self, unit: &Unit) -> Result<u64> {
@@ -218,7 +234,7 @@ impl<'a> Build<'a> {
     }
 
     fn pass(&self, unit: &Unit, side: Side, mut job: Cc1, output: Option<OsString>) -> Result<Pass> {
-        let sm = job.value("-target-cpu").filter(|_| side == Side::Device);
+        let sm = job.values("-target-cpu").last().filter(|_| side == Side::Device);
         let sm = sm.map(|name| Sm::parse(&name.to_string_lossy())).transpose()?;
         job = job.with(sm.map(|sm| self.policy.arch_macros(sm)).unwrap_or_default());
         job = job.with(words![format!("-cuid={:x}", unit.identity)]);

@@ -88,17 +88,26 @@ impl Policy<'_> {
         } else if self.invocation.relocatable {
             macros.push("-D__CUDACC_RDC__".into());
         }
-        // CMake knows nvcc by this macro. Any other code would take it to mean nvcc's dialect.
-        if self.invocation.is_nvcc() && source.path.ends_with("CMakeCUDACompilerId.cu") {
+        // CMake knows nvcc by this macro. Other CUDA sources get it file by file.
+        let is_cmakes = self.invocation.is_nvcc() && source.path.ends_with("CMakeCUDACompilerId.cu");
+        if is_cmakes || (source.kind != Kind::Cuda && self.defines_nvcc()) {
             macros.push("-D__NVCC__".into());
         }
         macros
+    }
+
+    pub fn defines_nvcc(&self) -> bool {
+        self.invocation.is_nvcc()
+            && self.settings.has_fix("nvcc-macro")
+            && self.verdict_on("__NVCC__").is_none()
     }
 
     /// These follow the user's options.
     fn overrides(&self) -> Vec<Sided> {
         // To nvcc, and so to CUB and most kernels, `#pragma unroll` is only a hint.
         let mut options = vec![(None, words!["-Wno-unknown-cuda-version", "-Wno-pass-failed"])];
+        // nvcc keeps its own pragmas from the host compiler, and so from `-Wall`.
+        options.extend(self.invocation.is_for_nvcc.then(|| (None, words!["-Wno-unknown-pragmas"])));
         // Clang ignores its own option, and with the macro alone launches kernels on the legacy stream.
         if self.defines(PER_THREAD_STREAM) || self.invocation.has_flag(&["-fgpu-default-stream=per-thread"]) {
             options.push((None, words![format!("-U{PER_THREAD_STREAM}"), format!("-D{PER_THREAD_STREAM}")]));
@@ -111,14 +120,18 @@ impl Policy<'_> {
         options
     }
 
-    /// Whether the last `-D` or `-U` of this macro defines it.
     fn defines(&self, name: &str) -> bool {
+        self.verdict_on(name) == Some(true)
+    }
+
+    /// Whether the last `-D` or `-U` of this macro defines it.
+    fn verdict_on(&self, name: &str) -> Option<bool> {
         let verdict = |(_, words): (Scope, &[OsString])| {
             let option = words.join(OsStr::new(""));
             let definition = option.after("-D").or(option.after("-U"))?;
             (definition.pieces(b'=').next()? == name).then(|| option.begins("-D"))
         };
-        self.invocation.options().rev().find_map(verdict).unwrap_or(false)
+        self.invocation.options().rev().find_map(verdict)
     }
 
     /// What only the pass for one architecture gets.

@@ -4,6 +4,7 @@
 //! every line where it is, and is made only where nvcc's meaning is beyond doubt.
 
 mod diagnostics;
+pub mod nvcc_macro;
 mod rules;
 mod source;
 

@@ -93,7 +93,7 @@ pub fn line(text: &[u8], number: usize) -> Option<Range<usize>> {
 }
 
 /// Words, literals and single marks.
-fn tokens(text: &[u8]) -> Vec<Token<'_>> {
+pub fn tokens(text: &[u8]) -> Vec<Token<'_>> {
     let (mut tokens, mut at, mut is_in_directive) = (Vec::new(), 0, false);
     let past = |from: usize, end: &[u8]| {
         memchr::memmem::find(&text[from..], end).map_or(text.len(), |it| from + it + end.len())

@@ -30,7 +30,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     pub fn at(root: &Path) -> Result<Self> {
-        Ok(Self { root: root.to_owned(), settings: fs_err::read_to_string(root.join(SETTINGS))?.parse()? })
+        Ok(Self { root: root.to_owned(), settings: Settings::read(root)? })
     }
 
     pub(crate) fn program(&self, name: &str) -> PathBuf {

@@ -3,10 +3,14 @@
 //! The driver knows no version numbers. Whatever depends on them comes to it from here.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
+use super::SETTINGS;
 use crate::error::{Error, Result};
 use crate::sm::Sm;
+
+const STATIC: &str = "_static";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Settings {
@@ -25,11 +29,28 @@ pub struct Settings {
     pub keeps_kernels_private: bool,
     /// The newest symbol versions that every system which the programs are for has in its libstdc++.
     pub system_libstdcxx: Vec<String>,
-    /// How the headers of each component that is not installed begin, and how to add it.
+    /// How the headers and libraries of each component that is not installed begin, and how to add it.
     pub absent_headers: Vec<(String, String)>,
 }
 
 impl Settings {
+    pub fn read(root: &Path) -> Result<Self> {
+        fs_err::read_to_string(root.join(SETTINGS))?.parse()
+    }
+
+    /// Says which line of the manifest adds the header, library or CMake target of this name.
+    pub fn note_on_absent(&self, name: &str, shown_as: &str) -> Option<String> {
+        let name = name.to_lowercase();
+        let supplies = |(start, _): &&(String, String)| {
+            let is_static = start.ends_with(STATIC);
+            let start = start.to_lowercase();
+            let start = start.trim_end_matches(STATIC).trim_end_matches(".h").trim_end_matches('/');
+            name.starts_with(start) && name.contains(STATIC) == is_static
+        };
+        let (_, advice) = self.absent_headers.iter().find(supplies)?;
+        Some(format!("cuclang: note: to get {shown_as}, {advice} in the manifest\n"))
+    }
+
     pub(crate) fn has_fix(&self, name: &str) -> bool {
         self.fixes.iter().any(|fix| fix == name)
     }
