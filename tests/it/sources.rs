@@ -63,6 +63,8 @@ fn nvidias_components_make_one_pruned_toolkit() {
         assert!(!root.join(pruned).exists(), "{pruned}");
     }
     assert!(root.join("bin/nvcc").is_symlink());
+    project.write("cuclang.toml", &text.replace("nccl", "cusparse-static"));
+    assert!(project.prefix().join("lib/libcusparse_static.a").exists());
 
     server.serve(
         [small_cuda("12.9.1", CUDA_12), small_cuda("12.9.2", CUDA_12), channel().files()]

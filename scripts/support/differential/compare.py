@@ -44,7 +44,7 @@ INTENDED = [
     ),
     Intended(
         "`__NVCC__`",
-        "It is not defined, since libraries would then use nvcc's own extensions.",
+        "In CUDA sources only conditions see it, and the probe quotes it.",
         r"__NVCC__: nvcc `1`, driver absent",
     ),
     Intended(

@@ -247,6 +247,14 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::After("#define _CG_CLUSTER_INTRINSICS_AVAILABLE 1\n")],
     },
     Fix {
+        name: "extern-kernels",
+        reason: "relocatable code does not link if it names a kernel of another file",
+        probe: "extern_kernel",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::After(overlay!("extern_kernels")), Action::InDriver],
+    },
+    Fix {
         name: "refuse-surfaces",
         reason: "the functions that read and write surfaces are missing, with no word of why",
         probe: "surface_read_twice",

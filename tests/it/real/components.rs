@@ -72,3 +72,31 @@ fn programs_of_other_packages_run() {
     project.within("clang++ -c -o a.o", &[case("a_plain")]).succeeds();
     project.within("cuobjdump a.o --list-elf --list-ptx", &[]).exits(0, &["sm_90.cubin", "sm_90.ptx"]);
 }
+
+#[test]
+fn nvidias_compiler_libraries_link_and_run() {
+    let project = project(COMPONENTS);
+    let source = "#include <nvPTXCompiler.h>\n#include <nvvm.h>\nint main() {\n int a; unsigned b, c;\n\
+        return nvvmVersion(&a, &a) || nvPTXCompilerGetVersion(&b, &c) ? 1 : b;\n}";
+    project.write("a.cpp", source);
+    let nvvm = project.prefix().join("nvvm").display().to_string();
+    let paths = ["-I{}/include", "-L{}/lib64", "-Wl,-rpath,{}/lib64"].map(|flag| flag.replace("{}", &nvvm));
+    project.within("clang++ a.cpp -lnvvm -lnvptxcompiler_static -o a", &paths).succeeds();
+    project.bare("a").finish().exits(12, &[]);
+}
+
+#[test]
+fn cmake_finds_the_toolchains_libraries_and_is_told_of_those_that_it_lacks() {
+    let project = project(COMPONENTS);
+    project.write("a.c", "int main() {}");
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(a C CXX)\nfind_package(CUDAToolkit REQUIRED)\n\
+        find_package(Thrust REQUIRED CONFIG)\nfind_library(M m REQUIRED)\nfind_path(DL dlfcn.h REQUIRED)\n\
+        message(STATUS \"found ${M} ${DL}\")\nadd_executable(a a.c)\ntarget_link_libraries(a CUDA::${NAME})\n";
+    project.write("CMakeLists.txt", lists);
+    let configure = |name: &str| project.within(&format!("cmake -G Ninja -B build -DNAME={name}"), &[]);
+    let sysroot = project.prefix().join("sysroot/usr").display().to_string();
+    configure("curand").exits(0, &[&format!("found {sysroot}/lib64/libm.so {sysroot}/include")]);
+    for (target, library) in [("cublasLt", "cublas"), ("cufft_static", "cufft-static"), ("nppc", "npp")] {
+        configure(target).exits(1, &[&format!("to get CUDA::{target}, add \"{library}\" to `libraries`")]);
+    }
+}

@@ -5,6 +5,7 @@ mod components;
 mod driver;
 mod images;
 mod nix;
+mod nvidia;
 mod recipes;
 mod sandbox;
 mod shells;

@@ -6,6 +6,7 @@ mod attributes;
 mod captures;
 mod conversions;
 mod embed;
+mod extern_kernels;
 mod lexer;
 mod libdevice;
 mod managed;
@@ -36,6 +37,7 @@ type DevicePass = fn(&mut Module, &Device);
 const DEVICE_PASSES: &[(&str, DevicePass)] = &[
     ("whole-unions", unions::keep_whole),
     ("kernel-attributes", attributes::write_directives),
+    ("extern-kernels", extern_kernels::declare_as_kernels),
     ("grid-constant", attributes::share_parameters),
     ("repeated-asm", memory::repeat_asm),
     ("host-set-constants", memory::distrust_initialisers),

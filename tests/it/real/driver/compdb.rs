@@ -42,3 +42,16 @@ fn a_large_database_takes_little_memory() {
         "50000\n"
     );
 }
+
+#[test]
+fn mj_writes_an_entry_for_every_source() {
+    let bench = Bench::new();
+    bench.project.write("b.cu", "");
+    bench.project.write("c.cpp", "int main() {}");
+    for goal in ["-c", ""] {
+        let entries = bench.output(&format!("clang++ -MJ entries {goal} a.cu b.cu c.cpp; cat entries"));
+        for file in ["a.cu", "b.cu", "c.cpp"] {
+            assert_eq!(entries.matches(&format!("\"file\": \"{file}\"")).count(), 1, "{entries}");
+        }
+    }
+}

@@ -69,8 +69,25 @@ fn clangs_dialect_refuses_what_clang_does_and_keeps_the_fixes() {
 #[test]
 fn a_missing_library_names_its_manifest_line() {
     let bench = Bench::new();
-    for compiler in COMPILERS {
-        let printed = bench.shell(&format!("{compiler} a.cu -lcufft")).exits(1, &[]).stderr;
-        assert_eq!(printed.matches("add \"cufft\" to `libraries`").count(), 1, "{printed}");
+    let libraries = [("cufft", "cufft"), ("curand_static", "curand-static"), ("nvidia-ml", "nvml")];
+    for (compiler, (linked, listed)) in itertools::iproduct!(COMPILERS, libraries) {
+        let printed = bench.shell(&format!("{compiler} a.cu -l{linked}")).exits(1, &[]).stderr;
+        assert_eq!(printed.matches(&format!("add \"{listed}\" to `libraries`")).count(), 1, "{printed}");
+    }
+}
+
+#[test]
+fn nvcc_defines_its_macro_in_files_that_do_not_know_clang() {
+    let bench = Bench::new();
+    bench.output("mkdir include");
+    bench.project.write("include/old.h", "#ifdef __NVCC__\n#include \"only.h\"\n#endif\n#include <new.h>");
+    bench.project.write("include/new.h", "#if defined(__NVCC__) && defined(__CUDA__)\n#error\n#endif");
+    bench.project.write("include/only.h", "int seen_by_nvcc;");
+    bench.project.write("b.cu", "#include <old.h>\nint* p = &seen_by_nvcc;");
+    assert!(bench.output("nvcc -Iinclude -MMD -c b.cu; cat b.d").contains("include/only.h"));
+    assert!(bench.output("nvcc -Iinclude -E b.cu").contains("int seen_by_nvcc"));
+    bench.output("nvcc -Iinclude -x c++ -c b.cu");
+    for compiler in ["clang++", "nvcc -U__NVCC__"] {
+        bench.shell(&format!("{compiler} -Iinclude -c b.cu")).exits(1, &["undeclared"]);
     }
 }
