@@ -27,6 +27,11 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     }
 }
 
+/// Whether a merge has left its markers in a file's text.
+pub fn has_conflict(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>"))
+}
+
 /// A path that `file` names: from the home folder if it begins with `~`, or else from beside the file.
 pub fn resolve(file: &Path, written: &Path) -> PathBuf {
     let at_home = written.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));

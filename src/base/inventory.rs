@@ -88,7 +88,7 @@ impl Inventory {
 }
 
 impl Item {
-    fn at(path: &Path) -> io::Result<Self> {
+    pub fn at(path: &Path) -> io::Result<Self> {
         let metadata = fs::symlink_metadata(path)?;
         if !metadata.is_file() {
             return Ok(Self::Link(fs::read_link(path)?.to_string_lossy().into()));

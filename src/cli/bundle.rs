@@ -17,6 +17,6 @@ pub fn run(context: &Context, destination: &Destination) -> Result<()> {
     };
     let lock = context.lock(&project)?;
     let installers = context.installers_by_platform(&project, &lock)?;
-    let bundles = installers.iter().map(|installer| bundle::pack(context.fetcher(), &installer.plan));
+    let bundles = installers.iter().map(bundle::pack);
     destination.deliver(context, &Artifact::index(bundles.try_collect()?), &name, true)
 }

@@ -10,7 +10,7 @@ use crate::base::platform::Platform;
 use crate::compat::fixes;
 use crate::fetch::Fetcher;
 use crate::net::{Config, Network};
-use crate::project::{self, LockPolicy, Project};
+use crate::project::{LockPolicy, Project};
 use crate::spec::lock::Lock;
 use crate::spec::manifest::{self, Manifest, Request};
 use crate::store::Store;
@@ -104,8 +104,13 @@ impl Context {
         project.lock(self.fetcher(), policy).inspect(|lock| project.register(self.fetcher(), lock))
     }
 
-    pub fn installer<'a>(&'a self, request: &'a Request, lock: &'a Lock) -> Result<Installer<'a>> {
-        self.installer_for(request, lock, Platform::HOST)
+    pub fn installer<'a>(
+        &'a self,
+        project: &'a Project,
+        request: &'a Request,
+        lock: &'a Lock,
+    ) -> Result<Installer<'a>> {
+        self.installer_for(project, request, lock, Platform::HOST)
     }
 
     pub fn installers_by_platform<'a>(
@@ -118,7 +123,7 @@ impl Context {
             .manifest
             .platforms
             .iter()
-            .map(|platform| self.installer_for(request, lock, *platform))
+            .map(|platform| self.installer_for(project, request, lock, *platform))
             .collect()
     }
 
@@ -133,17 +138,20 @@ impl Context {
 
     fn installer_for<'a>(
         &'a self,
+        project: &'a Project,
         request: &'a Request,
         lock: &'a Lock,
         platform: Platform,
     ) -> Result<Installer<'a>> {
         let mut installer =
-            project::installer(self.fetcher(), request, lock, platform, self.options.compiler)?;
+            project.installer(self.fetcher(), request, lock, platform, self.options.compiler)?;
         installer
             .plan
             .verdict
             .fixes
             .retain(|fix| !self.options.without_fix.iter().any(|name| name == fix.name));
+        // It is not what the manifest names, so it must not take the project's own place.
+        installer.owner.without_fixes = &self.options.without_fix;
         // Probing would only reject what is broken on purpose.
         installer.plan.verdict.untested.retain(|_| self.options.without_fix.is_empty());
         Ok(installer)
@@ -156,6 +164,6 @@ impl Context {
 
     pub fn toolchain_of(&self, project: &Project) -> Result<Toolchain> {
         let request = self.request(project)?;
-        self.installer(request, &self.lock(project)?)?.in_store()
+        self.installer(project, request, &self.lock(project)?)?.in_store()
     }
 }

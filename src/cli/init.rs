@@ -5,12 +5,13 @@ use std::io::{self, Write};
 
 use super::Context;
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::report;
 use crate::base::version::Version;
 use crate::compat::Combination;
 use crate::compat::gpu::Gpus;
 use crate::spec::arch::Arch;
-use crate::spec::manifest::{self, Origin, Request};
+use crate::spec::manifest::{self, Origin, Request, schema};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,6 +50,7 @@ pub fn run(context: &Context, Args { choice }: Args) -> Result<()> {
         _ => error.into(),
     })?;
     file.write_all(request.starter_manifest().as_bytes())?;
+    files::replace(&path.with_file_name(schema::FILE_NAME), format!("{:#}\n", schema::schema()).as_bytes())?;
     report::status("Wrote", format_args!("{}; next, run `cuclang smoke`", path.display()));
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::oci::descriptor::reference;
 use crate::oci::registry::{Access, Repository};
 use crate::output::artifact::Archive;
 use crate::output::bundle;
-use crate::toolchain::tree::Plan;
+use crate::toolchain::Installer;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,9 +34,9 @@ pub fn run(context: &Context, Args { prefix, from, own_loader }: Args) -> Result
     };
     let lock = context.lock(&project)?;
     for request in requests {
-        let installer = context.installer(request, &lock)?;
+        let installer = context.installer(&project, request, &lock)?;
         if let Some(source) = &from {
-            unpack_bundle(context, source, &installer.plan)
+            unpack_bundle(context, source, &installer)
                 .map_err(|error| error.context("could not install from the bundle"))?;
         }
         let toolchain = match &prefix {
@@ -48,7 +48,7 @@ pub fn run(context: &Context, Args { prefix, from, own_loader }: Args) -> Result
     Ok(())
 }
 
-fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
+fn unpack_bundle(context: &Context, source: &Path, installer: &Installer) -> Result<()> {
     let named = source.to_str().and_then(|text| text.rsplit_once('@'));
     let named =
         named.and_then(|(file, digest)| Some((Path::new(file), Some(digest.parse::<OciDigest>().ok()?))));
@@ -60,7 +60,7 @@ fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
         if digest.is_some_and(|digest| digest != root.digest) {
             return Err(Error::new(format!("its digest is {}, not the one given", root.digest)));
         }
-        return bundle::unpack(&archive, root, context.fetcher(), plan);
+        return bundle::unpack(&archive, root, installer);
     }
     // The lock cannot vouch for pruned files, so the digest must.
     let pinned = reference(&source.to_string_lossy())
@@ -71,5 +71,5 @@ fn unpack_bundle(context: &Context, source: &Path, plan: &Plan) -> Result<()> {
                 .hint("give a path, or the NAME@sha256:... that `cuclang bundle --push` prints")
         })?;
     let repository = Repository::new(context.fetcher().network, &pinned, Access::Pull);
-    bundle::unpack(&repository, repository.resolve()?, context.fetcher(), plan)
+    bundle::unpack(&repository, repository.resolve()?, installer)
 }

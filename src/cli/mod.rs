@@ -7,18 +7,22 @@ mod compdb;
 mod context;
 mod destination;
 mod doctor;
+mod edit;
 mod env;
 mod generate;
 mod image;
 mod init;
 mod install;
+mod list;
 mod lock;
 mod manual;
 mod matrix;
 mod mirror;
 mod nix_cache;
+mod outdated;
 mod prefix;
 mod run;
+mod search;
 mod smoke;
 mod store;
 
@@ -33,6 +37,7 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::report;
+use crate::spec::manifest::schema;
 use crate::toolchain::tree::Compiler;
 use context::{Context, Options};
 
@@ -60,6 +65,16 @@ struct Cli {
 enum Command {
     /// Write a commented cuclang.toml
     Init(init::Args),
+    /// Add libraries, tools or packages to the manifest, and lock them
+    Add(edit::Additions),
+    /// Take them out again
+    Remove(edit::Removals),
+    /// List what is locked
+    List(Report),
+    /// Find what can be added
+    Search(search::Args),
+    /// List the pins that could be newer
+    Outdated(Report),
     /// Say whether a combination works, with no download
     Check(check::Args),
     /// Resolve the manifest into cuclang.lock
@@ -94,10 +109,19 @@ enum Command {
     NixCache(nix_cache::Args),
     /// List, verify or clean up the store
     Store(store::Args),
+    /// Print the manifest's JSON Schema
+    Schema,
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
     /// Write the manual pages into a folder
     Man { dir: PathBuf },
+}
+
+#[derive(clap::Args)]
+struct Report {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Command {
@@ -127,6 +151,12 @@ fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
     let context = &Context::new(options)?;
     match command {
         Command::Init(args) => init::run(context, args)?,
+        Command::Add(args) => edit::add(context, &args)?,
+        Command::Remove(args) => edit::remove(context, &args)?,
+        Command::List(args) => list::run(context, &args)?,
+        Command::Search(args) => search::run(context, &args)?,
+        Command::Outdated(args) => outdated::run(context, &args)?,
+        Command::Schema => print_json(&schema::schema())?,
         Command::Check(args) => check::run(context, args)?,
         Command::Lock(args) => lock::run(context, &args)?,
         Command::Install(args) => install::run(context, args)?,
@@ -156,6 +186,10 @@ fn print(text: impl Display) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+fn print_lines(lines: impl IntoIterator<Item: Display>) -> Result<()> {
+    print(lines.into_iter().map(|line| format!("{line}\n")).collect::<String>())
 }
 
 fn print_json(value: &impl Serialize) -> Result<()> {

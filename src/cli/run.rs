@@ -85,7 +85,7 @@ fn sandboxed(context: &Context, isolation: &Isolation, command: &[OsString]) -> 
         report::status("Passing", format_args!("{granted} into the sandbox, as the manifest asks"));
     }
     Sandbox {
-        installer: &context.installer(request, &lock)?,
+        installer: &context.installer(&project, request, &lock)?,
         system: lock.system(Platform::HOST),
         project: project.dir(),
         settings: [&project.manifest_path, &project.lock_path],

@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 
 use indicatif::DecimalBytes;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use serde::Serialize;
 
 use super::{Context, print, print_json};
 use crate::base::error::{Error, Result};
 use crate::base::inventory::Depth;
+use crate::base::platform::Platform;
 use crate::base::report;
 use crate::project::{LockPolicy, Project};
 use crate::store::{self, Damaged, Entry, Shelf};
 use crate::toolchain::Toolchain;
+use crate::toolchain::tree::{Compiler, DESCRIPTION};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -75,7 +77,11 @@ fn list(Context { store, .. }: &Context, json: bool) -> Result<()> {
             .map(|project| project.manifest.clone())
             .collect(),
     };
-    let toolchains = entries.iter().filter(|entry| entry.shelf == Shelf::Toolchains).map(listed);
+    // The others are links into a shared one.
+    let is_whole = |entry: &Entry| !entry.path.join(DESCRIPTION).is_symlink();
+    let is_toolchain =
+        |entry: &&Entry| matches!(entry.shelf, Shelf::Toolchains | Shelf::Projects) && is_whole(entry);
+    let toolchains = entries.iter().filter(is_toolchain).map(listed);
     let listing = Listing {
         toolchains: toolchains.sorted_by(|a, b| a.name.cmp(&b.name)).collect(),
         bytes: store::bytes(&entries),
@@ -123,18 +129,18 @@ fn verify(context: &Context, dry_run: bool, json: bool) -> Result<()> {
 /// returns when it is next used.
 fn reinstall(context: &Context, damaged: &[Damaged]) -> Result<()> {
     let lost =
-        || damaged.iter().map(|it| &it.entry).filter(|it| it.shelf == Shelf::Toolchains && !it.path.exists());
+        || damaged.iter().map(|it| &it.entry).filter(|it| it.shelf != Shelf::Unpacked && !it.path.exists());
     let mut known = context.store.projects()?;
     known.retain(|project| !project.is_gone() && lost().any(|entry| project.uses(&entry.key)));
     let for_project = |manifest: &PathBuf| -> Result<()> {
         let project = Project::open(manifest)?;
         let lock = project.lock(context.fetcher(), LockPolicy::Locked)?;
-        let installers = project
-            .possible_requests()?
-            .into_iter()
-            .filter_map(|request| context.installer(request, &lock).ok());
+        let choices = iproduct!(project.possible_requests()?, [Compiler::Clang, Compiler::Nvidia]);
+        let installers = choices.filter_map(|(request, compiler)| {
+            project.installer(context.fetcher(), request, &lock, Platform::HOST, compiler).ok()
+        });
         installers
-            .filter(|installer| damaged.iter().any(|it| it.entry.path == installer.store_root()))
+            .filter(|it| lost().any(|entry| [it.slot_key(), it.plan.describe().key].contains(&entry.key)))
             .try_for_each(|installer| installer.in_store().map(drop))
     };
     let failures =

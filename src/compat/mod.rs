@@ -103,6 +103,17 @@ impl Combination {
         self.libstdcxx.unwrap_or(tables::clang(self.llvm).best_libstdcxx.min(self.newest_gcc()))
     }
 
+    /// The newest tested LLVM and CUDA that could each take the place of its own, as `add` takes them.
+    pub fn newer_releases(&self) -> impl Iterator<Item = String> + use<> {
+        let works = |other: Self| other.check().is_ok_and(|verdict| verdict.untested.is_empty());
+        let llvm =
+            CLANGS.iter().rfind(|it| it.major > self.llvm && works(Self { llvm: it.major, ..self.clone() }));
+        let cuda =
+            CUDAS.iter().rfind(|it| it.series > self.cuda && works(Self { cuda: it.series, ..self.clone() }));
+        let llvm = llvm.map(|clang| format!("llvm={}", clang.major));
+        llvm.into_iter().chain(cuda.map(|cuda| format!("cuda={}", Version::from(cuda.series))))
+    }
+
     fn newest_gcc(&self) -> u32 {
         if self.nvcc { releases::newest_gcc_for_nvcc(self.cuda) } else { u32::MAX }
     }

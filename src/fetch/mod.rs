@@ -47,7 +47,16 @@ pub struct Fetcher<'a> {
 impl Fetcher<'_> {
     /// Unpacks whatever the store lacks.
     pub fn unpack_all<'a>(self, recipes: Vec<(&'a Archive, Recipe)>) -> Result<Vec<Unpacked<'a>>> {
-        self.unpack_all_by(&recipes, |archive, recipe, dir, bar| {
+        self.unpack_all_as(&recipes, key)
+    }
+
+    /// The same, with the entries named by `key`.
+    pub fn unpack_all_as<'a>(
+        self,
+        recipes: &[(&'a Archive, Recipe)],
+        key: impl Fn(&Archive, &Recipe) -> String,
+    ) -> Result<Vec<Unpacked<'a>>> {
+        self.unpack_all_by(recipes, key, |archive, recipe, dir, bar| {
             self.unpack(archive, recipe, dir, bar).map_err(|error| failure(archive, error))
         })
     }
@@ -56,6 +65,7 @@ impl Fetcher<'_> {
     pub fn unpack_all_by<'a>(
         self,
         recipes: &[(&'a Archive, Recipe)],
+        key: impl Fn(&Archive, &Recipe) -> String,
         unpack: impl Fn(&Archive, &Recipe, &Path, &ProgressBar) -> Result<Inventory> + Sync,
     ) -> Result<Vec<Unpacked<'a>>> {
         let _umask = FixedUmask::set();

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
+use crate::fetch;
 use crate::fetch::recipe::Recipe;
-use crate::fetch::{self, Fetcher};
 use crate::oci::descriptor::{Blobs, Descriptor, Manifest};
 use crate::output::artifact::{Artifact, Blob, Compression, Layer, Packing};
 use crate::spec::lock::Archive;
 use crate::store::archive::{Contents, Extractor, Keep};
-use crate::toolchain::tree::{Content, Plan};
+use crate::toolchain::Installer;
+use crate::toolchain::tree::Content;
 
 const ARTIFACT_TYPE: &str = "application/vnd.cuclang.bundle.v1";
 const CONFIG_TYPE: &str = "application/vnd.cuclang.bundle.config.v1+json";
@@ -33,8 +34,8 @@ struct Part {
     keep: Keep,
 }
 
-pub fn pack(fetcher: Fetcher, plan: &Plan) -> Result<Artifact> {
-    let unpacked = fetcher.unpack_all(plan.recipes())?;
+pub fn pack(installer: &Installer) -> Result<Artifact> {
+    let (Installer { fetcher, plan, .. }, unpacked) = (installer, installer.unpacked()?);
     let files_of = |package: &fetch::Unpacked| -> Result<Vec<_>> {
         let entries = Contents::read(&package.dir)?.entries.into_iter();
         Ok(entries.map(|entry| (entry.path, Content::of(&package.dir, entry.kind).verbatim())).collect())
@@ -63,8 +64,9 @@ pub fn pack(fetcher: Fetcher, plan: &Plan) -> Result<Artifact> {
     Ok(bundle)
 }
 
-/// Puts all that `plan` needs into the store, unless the bundle lacks some of it.
-pub fn unpack(source: &impl Blobs, root: Descriptor, fetcher: Fetcher, plan: &Plan) -> Result<()> {
+/// Puts all that the toolchain needs into the store, unless the bundle lacks some of it.
+pub fn unpack(source: &impl Blobs, root: Descriptor, installer: &Installer) -> Result<()> {
+    let Installer { fetcher, plan, .. } = installer;
     let platform = plan.locked.platform;
     let Manifest { config, layers, .. } = source
         .manifest(root, platform)?
@@ -86,7 +88,10 @@ pub fn unpack(source: &impl Blobs, root: Descriptor, fetcher: Fetcher, plan: &Pl
     };
     let recipes = plan.recipes();
     recipes.iter().try_for_each(|(archive, recipe)| layer_for(archive, recipe).map(drop))?;
-    fetcher.unpack_all_by(&recipes, |archive, recipe, dir, bar| {
+    let key = |archive: &Archive, recipe: &Recipe| {
+        installer.verified_key(archive, recipe).unwrap_or_else(|own| own)
+    };
+    fetcher.unpack_all_by(&recipes, key, |archive, recipe, dir, bar| {
         let (layer, keep) = (layer_for(archive, recipe)?, Keep::everything(recipe.keep.relocate));
         // The lock's size bounds a layer that claims to be larger than it is.
         let extractor = Extractor::new(&keep, layer.size.min(archive.size), dir)?;

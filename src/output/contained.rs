@@ -14,6 +14,7 @@ pub const WORKSPACE: &str = "/workspace";
 
 /// cuclang itself need not start there, so a script of its name offers the smoke test.
 pub fn toolchain<'a>(installer: &Installer<'a>, system: Option<&System>) -> Result<Tree<'a>> {
+    installer.plan.check_carries_its_sysroot("an image or a sandbox")?;
     let mut tree = installer.probed_tree()?;
     system.iter().try_for_each(|system| tree.check_starts_on(system))?;
     for (name, text) in smoke::sources() {
@@ -30,6 +31,6 @@ pub fn environment(
     mut inherited: BTreeMap<String, String>,
 ) -> Result<BTreeMap<String, String>> {
     let own = Environment::over(Path::new(ROOT), description, &|name| inherited.get(name).map(Into::into))?;
-    inherited.extend(own.0.into_iter().map(|(name, value)| (name.to_owned(), value)));
+    inherited.extend(own.0);
     Ok(inherited)
 }

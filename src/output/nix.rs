@@ -14,12 +14,14 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::output::artifact::{Compression, Compressor};
 use crate::spec::lock::System;
+use crate::store::Shelf;
 use crate::toolchain::Installer;
 
 const CACHE_INFO: (&str, &str) = ("nix-cache-info", "StoreDir: /nix/store\nWantMassQuery: 1\n");
 
 /// Returns the toolchain's path in the Nix store.
 pub fn write_cache(installer: &Installer, system: &System, cache: &Path) -> Result<String> {
+    installer.plan.check_carries_its_sysroot("a Nix cache")?;
     let variant = format!("nix-{}", Digest::of(system).short());
     let root = installer.variant(&variant, Path::new(""), || {
         let mut tree = installer.probed_tree()?;
@@ -32,7 +34,9 @@ pub fn write_cache(installer: &Installer, system: &System, cache: &Path) -> Resu
         Ok(tree)
     })?;
 
-    let url = format!("nar/{}.nar.zst", root.file_name().unwrap_or_default().display());
+    installer.fetcher.store.check(Shelf::Toolchains, &root)?;
+
+    let url = format!("nar/{}.nar.zst", installer.plan.describe().key + "-" + &variant);
     let mut nar = None;
     files::replace_with(&cache.join(&url), |file| {
         nar = Some(write_nar(&root, file)?);

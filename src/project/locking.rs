@@ -8,7 +8,9 @@ use indicatif::DecimalBytes;
 use itertools::{Itertools, iproduct};
 
 use super::Project;
+use super::unpin::unpinned;
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::platform::Platform;
 use crate::base::report;
 use crate::compat::Combination;
@@ -16,17 +18,23 @@ use crate::fetch::Fetcher;
 use crate::fetch::mirror;
 use crate::fetch::recipe::Recipe;
 use crate::resolve::{Repinned, Resolver, repin_folders};
-use crate::spec::lock::{self, Archive, Lock, Locked};
-use crate::spec::manifest::Request;
+use crate::spec::lock::{self, Archive, Change, Lock, Locked};
+use crate::spec::manifest::{Manifest, Request};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum LockPolicy {
+pub enum LockPolicy<'a> {
     /// Fail rather than change the lock.
     Locked,
     /// Resolve what has changed, and keep the other pins.
     Refresh,
-    /// Resolve everything anew.
-    Update,
+    /// Resolve these anew, or everything if there are none.
+    Update(&'a [String]),
+}
+
+pub struct Relocked {
+    pub lock: Lock,
+    /// Whether it is not the one on disk.
+    pub is_new: bool,
 }
 
 /// One toolchain that the manifest asks for, and what the lock has for it.
@@ -45,7 +53,51 @@ impl Slot<'_> {
 impl Project {
     /// Returns a lock that answers the manifest, writing it first if need be.
     pub fn lock(&self, fetcher: Fetcher, policy: LockPolicy) -> Result<Lock> {
-        let old = if policy == LockPolicy::Update { Lock::default() } else { Lock::read(&self.lock_path)? };
+        let Relocked { lock, is_new } = self.relock(fetcher, policy)?;
+        if is_new {
+            self.write_lock(&lock)?;
+        }
+        Ok(lock)
+    }
+
+    /// Edits the manifest's text and locks the result, or else changes nothing.
+    pub fn rewrite(
+        &self,
+        fetcher: Fetcher,
+        edit: impl FnOnce(&str) -> Result<String>,
+    ) -> Result<Vec<Change>> {
+        let (path, old) = (&self.manifest_path, Lock::read(&self.lock_path)?);
+        let before = Manifest::text(path)?;
+        let after = edit(&before)?;
+        let edited = Self {
+            manifest: Manifest::parse(path, &after)?,
+            manifest_path: path.clone(),
+            lock_path: self.lock_path.clone(),
+        };
+        let Relocked { lock, is_new } = edited.relock(fetcher, LockPolicy::Refresh)?;
+        if after != before {
+            files::replace(path, after.as_bytes())?;
+        }
+        if is_new {
+            self.write_lock(&lock).inspect_err(|_| drop(files::replace(path, before.as_bytes())))?;
+        }
+        Ok(old.changes_to(&lock))
+    }
+
+    fn write_lock(&self, lock: &Lock) -> Result<()> {
+        lock.write(&self.lock_path)
+            .map_err(|error| error.context(format!("could not write {}", self.lock_path.display())))
+    }
+
+    /// The same lock, with nothing written.
+    pub fn relock(&self, fetcher: Fetcher, policy: LockPolicy) -> Result<Relocked> {
+        let old = match policy {
+            LockPolicy::Update([]) => Lock::default(),
+            LockPolicy::Update(names) => {
+                unpinned(Lock::read(&self.lock_path)?, names, &self.manifest.requests[0])?
+            }
+            _ => Lock::read(&self.lock_path)?,
+        };
         let slot = |(request, &platform)| -> Result<Slot> {
             let entry =
                 old.entry(request, platform).map(|locked| repin_folders(fetcher.store, request, locked));
@@ -53,7 +105,9 @@ impl Project {
         };
         let slots: Vec<_> =
             iproduct!(self.possible_requests()?, &self.manifest.platforms).map(slot).try_collect()?;
-        let Some(cause) = self.staleness(&old, &slots) else { return Ok(old) };
+        let Some(cause) = self.staleness(&old, &slots) else {
+            return Ok(Relocked { lock: old, is_new: false });
+        };
         if policy == LockPolicy::Locked {
             return Err(Error::new(format!("{} does not match the manifest", self.lock_path.display()))
                 .because(cause)
@@ -72,9 +126,7 @@ impl Project {
         }
         let new = self.resolve(fetcher, &old, &slots, policy)?;
         confirm_new_urls(fetcher, &old, &new, &slots)?;
-        new.write(&self.lock_path)
-            .map_err(|error| error.context(format!("could not write {}", self.lock_path.display())))?;
-        Ok(new)
+        Ok(Relocked { lock: new, is_new: true })
     }
 
     fn resolve(&self, fetcher: Fetcher, old: &Lock, slots: &[Slot], policy: LockPolicy) -> Result<Lock> {
@@ -174,7 +226,7 @@ fn recorded<'a>(
         let is_written = !record.toolchains.is_empty() && failure.chain().contains("index");
         return Err(if is_written { failure.hint(hint) } else { failure });
     };
-    if policy == LockPolicy::Update {
+    if matches!(policy, LockPolicy::Update(_)) {
         report::warn(format_args!("no pin can move past the mirror's own: {}", failure.chain()));
     }
     report::status("Reusing", "the lock entry that the mirror records");

@@ -1,6 +1,7 @@
 //! A manifest with its lock, and the steps from them to a toolchain.
 
 mod locking;
+mod unpin;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -15,9 +16,9 @@ use crate::fetch::recipe::Recipe;
 use crate::fetch::{self, Fetcher};
 use crate::spec::lock::{Lock, Locked};
 use crate::spec::manifest::{Manifest, Request};
-use crate::toolchain::Installer;
 use crate::toolchain::smoke;
 use crate::toolchain::tree::{Compiler, Plan};
+use crate::toolchain::{Installer, Owner};
 
 pub use locking::LockPolicy;
 
@@ -58,6 +59,39 @@ impl Project {
         }
     }
 
+    /// Prepares the install of one request.
+    pub fn installer<'a>(
+        &'a self,
+        fetcher: Fetcher<'a>,
+        request: &'a Request,
+        lock: &'a Lock,
+        platform: Platform,
+        compiler: Compiler,
+    ) -> Result<Installer<'a>> {
+        if compiler == Compiler::Nvidia && !request.nvcc {
+            return Err(Error::bad_request("the manifest does not ask for NVIDIA's compiler")
+                .hint("write `nvcc = true` under [cuda]"));
+        }
+        let locked = lock.entry(request, platform).ok_or_else(|| {
+            Error::bad_request(format!("the manifest has no toolchain for this machine, which is {platform}"))
+                .hint(format!("add \"{platform}\" to host.platforms"))
+        })?;
+        let mut verdict = verdict(request, locked)?;
+        if compiler == Compiler::Nvidia {
+            verdict.fixes.clear();
+            verdict.untested.clear();
+            verdict.ptx_of = locked.cuda.series().into();
+        }
+        let plan = Plan { request, locked, verdict, compiler };
+        let owner = Owner {
+            manifest: &self.manifest_path,
+            lock: &self.lock_path,
+            has_matrix: self.manifest.requests.len() > 1,
+            without_fixes: &[],
+        };
+        Ok(Installer { fetcher, plan, owner, probe: smoke::probe_untested })
+    }
+
     /// Tells the store what it must keep for this project.
     pub fn register(&self, fetcher: Fetcher, lock: &Lock) {
         let state =
@@ -69,19 +103,21 @@ impl Project {
     }
 
     fn store_keys(&self, fetcher: Fetcher, lock: &Lock) -> Vec<String> {
-        let plans =
-            iproduct!(&self.manifest.requests, &self.manifest.platforms, [Compiler::Clang, Compiler::Nvidia])
-                .filter_map(|(request, platform, compiler)| {
-                    Some(installer(fetcher, request, lock, *platform, compiler).ok()?.plan)
-                })
-                .collect_vec();
+        let compilers = [Compiler::Clang, Compiler::Nvidia];
+        let installers = iproduct!(&self.manifest.requests, &self.manifest.platforms, compilers).filter_map(
+            |(request, platform, compiler)| self.installer(fetcher, request, lock, *platform, compiler).ok(),
+        );
+        let toolchains = installers.flat_map(|installer| {
+            let recipes = installer.plan.recipes();
+            let unpacked = recipes.iter().map(|(archive, recipe)| fetch::key(archive, recipe));
+            let shared = unpacked.chain([installer.plan.describe().key]).collect_vec();
+            let own =
+                shared.iter().map(|key| installer.own_key(key)).chain([installer.slot_key()]).collect_vec();
+            [shared, own, recipes.iter().map(|(archive, _)| archive.key()).collect()].concat()
+        });
         let of_systems = lock.systems.iter().flat_map(|system| &system.archives);
-        let recipes = plans
-            .iter()
-            .flat_map(Plan::recipes)
-            .chain(of_systems.map(|archive| (archive, Recipe::of_system(archive))));
-        let archives = recipes.flat_map(|(archive, recipe)| [fetch::key(archive, &recipe), archive.key()]);
-        let toolchains = plans.iter().map(|plan| plan.describe().key);
+        let archives =
+            of_systems.flat_map(|archive| [fetch::key(archive, &Recipe::of_system(archive)), archive.key()]);
         let others =
             lock.systems.iter().map(|system| system.key()).chain(lock.base.iter().map(|base| base.key()));
         toolchains.chain(archives).chain(others).unique().collect()
@@ -97,30 +133,4 @@ fn verdict(request: &Request, locked: &Locked) -> Result<Verdict> {
         ..Combination::of(request)
     }
     .check()
-}
-
-/// Prepares the install of one request.
-pub fn installer<'a>(
-    fetcher: Fetcher<'a>,
-    request: &'a Request,
-    lock: &'a Lock,
-    platform: Platform,
-    compiler: Compiler,
-) -> Result<Installer<'a>> {
-    if compiler == Compiler::Nvidia && !request.nvcc {
-        return Err(Error::bad_request("the manifest does not ask for NVIDIA's compiler")
-            .hint("write `nvcc = true` under [cuda]"));
-    }
-    let locked = lock.entry(request, platform).ok_or_else(|| {
-        Error::bad_request(format!("the manifest has no toolchain for this machine, which is {platform}"))
-            .hint(format!("add \"{platform}\" to host.platforms"))
-    })?;
-    let mut verdict = verdict(request, locked)?;
-    if compiler == Compiler::Nvidia {
-        verdict.fixes.clear();
-        verdict.untested.clear();
-        verdict.ptx_of = locked.cuda.series().into();
-    }
-    let plan = Plan { request, locked, verdict, compiler };
-    Ok(Installer { fetcher, plan, probe: smoke::probe_untested })
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rattler_conda_types::{Channel, MatchSpec, PackageName, RepoDataRecord, Subdir};
 use rattler_repodata_gateway::fetch::CacheAction;
-use rattler_repodata_gateway::{ChannelConfig, ChannelRelationsMode, Gateway, SourceConfig};
+use rattler_repodata_gateway::{ChannelConfig, ChannelRelationsMode, Gateway, GatewayError, SourceConfig};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::base::error::{Error, Result};
@@ -74,6 +74,20 @@ impl Index {
         &self.channels[self.rank(record)].0
     }
 
+    pub fn names(&self, platform: Platform) -> Result<Vec<String>> {
+        let query =
+            self.gateway.names(self.channels.iter().map(|(_, channel)| channel.clone()), subdirs(platform));
+        let query = query.channel_relations(ChannelRelationsMode::Disabled);
+        let found = self.runtime.block_on(query.execute()).map_err(|error| self.unreadable(&error))?;
+        Ok(found.names.iter().map(|name| name.as_normalized().to_owned()).collect())
+    }
+
+    fn unreadable(&self, error: &GatewayError) -> Error {
+        let cause = [error.to_string(), Error::root_of(error).to_string()].iter().dedup().join(": ");
+        let hint = if self.offline { "run `cuclang lock` once without --offline" } else { UNREACHABLE_HINT };
+        Error::new("could not read the channel's index").because(cause).hint(hint)
+    }
+
     /// The records that match `specs`.
     pub fn matching(&self, platform: Platform, specs: Vec<MatchSpec>) -> Result<Vec<RepoDataRecord>> {
         self.query(platform, specs, false, Vec::new())
@@ -98,19 +112,13 @@ impl Index {
         recursive: bool,
         cuts: Vec<(&'static str, &'static str)>,
     ) -> Result<Vec<RepoDataRecord>> {
-        let subdir: Subdir = platform.name().parse().expect("platforms have conda's names");
         let query = self
             .gateway
-            .query(self.channels.iter().map(|(_, channel)| channel.clone()), [subdir, Subdir::NoArch], specs)
+            .query(self.channels.iter().map(|(_, channel)| channel.clone()), subdirs(platform), specs)
             .channel_relations(ChannelRelationsMode::Disabled)
             .recursive(recursive)
             .with_record_patch(move |record| without(&cuts, record));
-        let output = self.runtime.block_on(query.execute()).map_err(|error| {
-            let cause = [error.to_string(), Error::root_of(&error).to_string()].iter().dedup().join(": ");
-            let hint =
-                if self.offline { "run `cuclang lock` once without --offline" } else { UNREACHABLE_HINT };
-            Error::new("could not read the channel's index").because(cause).hint(hint)
-        })?;
+        let output = self.runtime.block_on(query.execute()).map_err(|error| self.unreadable(&error))?;
         let records = || output.repodata.iter().flat_map(|records| records.iter());
         let by_name = records().into_grouping_map_by(|record| name(record));
         let first = by_name.fold(usize::MAX, |first, _, record| first.min(self.rank(record)));
@@ -123,6 +131,10 @@ impl Index {
             |(_, channel): &(_, Channel)| record.channel.as_deref() == Some(&channel.canonical_name());
         private.iter().position(is_its).unwrap_or(private.len())
     }
+}
+
+fn subdirs(platform: Platform) -> [Subdir; 2] {
+    [platform.name().parse().expect("platforms have conda's names"), Subdir::NoArch]
 }
 
 fn channel(source: &Source, network: &Network) -> Result<(Source, Channel)> {

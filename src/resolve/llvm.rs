@@ -70,8 +70,13 @@ impl Wanted<'_> {
     fn old_tinfo(&self) -> Result<Vec<Archive>> {
         let specs = vec![spec("ncurses 5.*")?];
         let records = self.index.matching(self.platform, specs.clone())?;
-        let problem =
-            Problem { specs, pinned: Vec::new(), glibc: &self.request.glibc, platform: self.platform };
+        let problem = Problem {
+            specs,
+            pinned: Vec::new(),
+            glibc: &self.request.glibc,
+            cuda: None,
+            platform: self.platform,
+        };
         let renamed = |archive| Ok(Archive { name: OLD_TINFO.parse()?, ..archive });
         problem.solve(self.index, &records)?.into_iter().map(renamed).collect()
     }

@@ -83,14 +83,13 @@ impl<'a> Resolver<'a> {
             pinned: previous
                 .map_or(Vec::new(), |locked| pins(&locked.archives, locked.is_for_glibc(&request.glibc))),
             glibc: &request.glibc,
+            cuda: Some(cuda.version.series()),
             platform,
         };
-        let records = solve::without_icu(index.closure(
-            platform,
-            problem.specs.clone(),
-            !request.packages.is_empty(),
-        )?);
-        let packages = problem.solve(index, &records).map_err(|error| {
+        let records = index.closure(platform, problem.specs.clone(), !request.packages.is_empty())?;
+        // The lean builds forbid ICU, which a package such as Boost needs.
+        let lean = problem.solve(index, &solve::without_icu(records.clone()));
+        let packages = lean.or_else(|_| problem.solve(index, &records)).map_err(|error| {
             error.context(format!("no set of packages satisfies {}", request.name())).hint(
                 "loosen or remove the entry of [packages], cuda.libraries or llvm.tools that is named above",
             )
@@ -115,6 +114,7 @@ impl<'a> Resolver<'a> {
             specs,
             pinned: previous.map_or(Vec::new(), |system| pins(&system.archives, system.glibc == *glibc)),
             glibc,
+            cuda: None,
             platform,
         };
         let records = self.index.closure(platform, problem.specs.clone(), false)?;
@@ -123,6 +123,20 @@ impl<'a> Resolver<'a> {
         })?;
         archives.retain(|archive| !archive.name.starts_with("kernel-headers"));
         Ok(System { platform, glibc: glibc.clone(), archives })
+    }
+
+    /// The packages with the shortest names that hold a word, each with its newest version.
+    pub fn search(&self, channels: &[Source], word: &str, most: usize) -> Result<Vec<(String, String)>> {
+        let index = self.index.after(channels, self.fetcher.network)?;
+        let names = index.names(Platform::HOST)?.into_iter().filter(|name| name.contains(word));
+        let names = names.sorted_by_key(|name| (name.len(), name.clone())).dedup().take(most).collect_vec();
+        let records = index.matching(Platform::HOST, names.iter().map(|name| spec(name)).try_collect()?)?;
+        let newest = |name: String| {
+            let own = records.iter().filter(|record| index::name(record) == name);
+            let version = own.map(|record| &record.package_record.version).max()?.to_string();
+            Some((name, version))
+        };
+        Ok(names.into_iter().filter_map(newest).collect())
     }
 
     pub fn base(&self, image: &str) -> Result<Base> {

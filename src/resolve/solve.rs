@@ -21,18 +21,20 @@ pub struct Problem<'a> {
     pub specs: Vec<MatchSpec>,
     pub pinned: Vec<&'a Archive>,
     pub glibc: &'a Version,
+    /// The CUDA that the GPU's driver is taken to run.
+    pub cuda: Option<Series>,
     pub platform: Platform,
 }
 
 impl Problem<'_> {
-    pub fn solve(self, index: &Index, records: &Vec<RepoDataRecord>) -> Result<Vec<Archive>> {
+    pub fn solve(&self, index: &Index, records: &Vec<RepoDataRecord>) -> Result<Vec<Archive>> {
         let pinned: BTreeSet<_> =
             self.pinned.iter().map(|archive| (&archive.source, &*archive.file)).collect();
         let is_pinned = |record: &&RepoDataRecord| pinned.contains(&(index.source(record), &file(record)));
         let task = SolverTask {
-            specs: self.specs,
+            specs: self.specs.clone(),
             locked_packages: records.iter().filter(is_pinned).collect(),
-            virtual_packages: virtual_packages(self.glibc, self.platform),
+            virtual_packages: virtual_packages(self.glibc, self.cuda, self.platform),
             ..SolverTask::from_iter([records])
         };
         let solution = resolvo::Solver.solve(task).map_err(|error| Error::bad_request(error.to_string()))?;
@@ -58,7 +60,7 @@ pub fn without_icu(mut records: Vec<RepoDataRecord>) -> Vec<RepoDataRecord> {
 }
 
 /// The machine that the solver assumes. It comes from the manifest, so a lock is the same wherever it is made.
-fn virtual_packages(glibc: &Version, platform: Platform) -> Vec<GenericVirtualPackage> {
+fn virtual_packages(glibc: &Version, cuda: Option<Series>, platform: Platform) -> Vec<GenericVirtualPackage> {
     let glibc = Version::from(glibc.series().max(TOOLCHAIN_GLIBC)).to_string();
     let packages = [
         ("__unix", "0", "0"),
@@ -71,7 +73,8 @@ fn virtual_packages(glibc: &Version, platform: Platform) -> Vec<GenericVirtualPa
         version: version.parse().expect("a dotted number is a conda version"),
         build_string: build.parse().expect("these are valid build strings"),
     };
-    packages.into_iter().map(package).collect_vec()
+    let cuda = cuda.map(|series| Version::from(series).to_string());
+    packages.into_iter().chain(cuda.as_deref().map(|cuda| ("__cuda", cuda, "0"))).map(package).collect_vec()
 }
 
 fn file(record: &RepoDataRecord) -> String {

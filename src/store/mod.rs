@@ -22,6 +22,7 @@ use crate::base::report;
 pub use guards::{Claim, FixedUmask, Staging};
 use inventories::Inventories;
 use leases::Leases;
+pub use projects::outputs;
 pub use upkeep::{Damaged, Entry, bytes};
 
 const LEASES: &str = "leases";
@@ -34,6 +35,9 @@ pub struct Store {
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(into = "&str")]
 pub enum Shelf {
+    /// Each project's toolchains, at paths that outlast their contents.
+    Projects,
+    /// Those that projects share.
     Toolchains,
     /// The shell and tools of sandboxes.
     Systems,
@@ -54,7 +58,8 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
+        Self::Projects,
         Self::Toolchains,
         Self::Systems,
         Self::Unpacked,
@@ -68,6 +73,7 @@ impl Shelf {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Projects => "environments",
             Self::Toolchains => "toolchains",
             Self::Systems => "systems",
             Self::Unpacked => "unpacked",
@@ -131,24 +137,43 @@ impl Store {
         what: &str,
         fill: impl FnOnce(&Path) -> Result<Inventory>,
     ) -> Result<PathBuf> {
+        self.ensure_current(shelf, key, what, || true, fill)
+    }
+
+    /// The same, for an entry whose key does not decide its contents. The old one serves until the new one is whole.
+    pub fn ensure_current(
+        &self,
+        shelf: Shelf,
+        key: &str,
+        what: &str,
+        is_current: impl Fn() -> bool,
+        fill: impl FnOnce(&Path) -> Result<Inventory>,
+    ) -> Result<PathBuf> {
         self.leases()?.take(key)?;
         let entry = self.shelf(shelf).join(key);
-        if self.is_whole(key, &entry) {
+        if is_current() && self.is_whole(key, &entry) {
             return Ok(entry);
         }
         let claim = self.claim(key, what)?;
-        if self.is_whole(key, &entry) {
+        if is_current() && self.is_whole(key, &entry) {
             return Ok(entry);
         }
-        if entry.exists() {
+        if is_current() && entry.exists() {
             report::status("Replacing", format_args!("{what}, which is damaged in the store"));
-            self.evict(shelf, key, &claim)?;
         }
         let staging = self.staging(key, &claim)?;
-        self.inventories().add(key, &fill(staging.path())?)?;
+        let inventory = fill(staging.path())?;
+        // No inventory may vouch for another entry than its own, even after a kill.
+        let former = entry.exists().then(|| self.evict(shelf, key, &claim)).transpose()?;
+        self.inventories().add(key, &inventory)?;
         fs::create_dir_all(self.shelf(shelf))?;
         fs::rename(staging.path(), &entry)?;
+        drop(former);
         Ok(entry)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        rustix::fs::access(&self.root, rustix::fs::Access::WRITE_OK).is_err()
     }
 
     /// The file that holds an archive's bytes so far, with the right to write it.
@@ -176,10 +201,11 @@ impl Store {
     }
 
     /// The entry leaves its shelf in one step, however long it takes to delete.
-    fn evict(&self, shelf: Shelf, key: &str, claim: &Claim) -> Result<()> {
-        let staging = self.staging(key, claim)?;
+    fn evict(&self, shelf: Shelf, key: &str, claim: &Claim) -> Result<Staging> {
+        let staging = self.staging(&format!("{key}-former"), claim)?;
         fs::rename(self.shelf(shelf).join(key), staging.path())?;
-        Ok(self.inventories().remove(key)?)
+        self.inventories().remove(key)?;
+        Ok(staging)
     }
 
     fn staging(&self, key: &str, _held: &Claim) -> Result<Staging> {

@@ -5,14 +5,17 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use cuclang_cc::toolchain::project::{INPUTS, OUTPUTS};
 use fs_err as fs;
 
-use super::{Store, paths_in};
+use super::{Shelf, Store, paths_in};
 use crate::base::digest::Digest;
+use crate::base::elf::Elf;
 use crate::base::error::Result;
 use crate::base::files;
 
 const FOLDER: &str = "projects";
+const STATES: &str = "states";
 
 /// On disk: a line with the revision, a line with the keys, and the manifest's path.
 pub struct KnownProject {
@@ -41,10 +44,44 @@ impl Store {
         files::replace_with(&record, |file| Ok(io::Write::write_all(file, &bytes)?))
     }
 
+    /// What outlasts the contents of a project's toolchain: a record of its builds, and what pip has installed.
+    pub fn state(&self, key: &str) -> PathBuf {
+        self.root.join(STATES).join(key)
+    }
+
+    /// Whether programs of a living project may load libraries from an entry that its manifest no longer has.
+    pub(super) fn serves_programs(&self, key: &str) -> bool {
+        let state = self.state(key);
+        let is_served = |program: Elf| program.folders.iter().any(|folder| folder.contains(key));
+        state.join(INPUTS[0]).exists()
+            && outputs(&state).filter_map(|file| Elf::read(&file).ok()?).any(is_served)
+    }
+
+    /// Removes the states of toolchains that are gone for good, and the records of files that are.
+    pub(super) fn tidy_states(&self, is_used: impl Fn(&str) -> bool) -> io::Result<()> {
+        for state in paths_in(&self.root.join(STATES)) {
+            let key = state.file_name().unwrap_or_default().to_string_lossy();
+            if is_used(&key) || self.has(Shelf::Projects, &key) {
+                paths_in(&state.join(OUTPUTS))
+                    .iter()
+                    .filter(|link| !link.exists())
+                    .try_for_each(fs::remove_file)?;
+            } else if state.is_dir() {
+                fs::remove_dir_all(&state)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn projects(&self) -> Result<Vec<KnownProject>> {
         let records = paths_in(&self.root.join(FOLDER)).into_iter();
         records.filter(|record| record.extension().is_none()).map(KnownProject::read).collect()
     }
+}
+
+/// The files that a project's driver has written, and that still exist.
+pub fn outputs(state: &Path) -> impl Iterator<Item = PathBuf> {
+    paths_in(&state.join(OUTPUTS)).into_iter().filter(|link| link.is_file())
 }
 
 impl KnownProject {

@@ -1,9 +1,10 @@
 //! Finding damage, and removing what nobody uses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use cuclang_cc::toolchain::SETTINGS;
 use fs_err as fs;
 use itertools::Itertools;
 use serde::Serialize;
@@ -11,8 +12,9 @@ use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
 use super::leases::Leases;
+use super::projects::KnownProject;
 use super::{Claim, LEASES, Shelf, Store, paths_in};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::inventory::Depth;
 use crate::base::parallel;
 
@@ -60,6 +62,13 @@ impl Store {
         Ok(found.into_iter().flatten().collect())
     }
 
+    /// Fails if an entry is not as it was written.
+    pub fn check(&self, shelf: Shelf, path: &Path) -> Result<()> {
+        let key = path.file_name().unwrap_or_default().to_string_lossy().into();
+        let damage = self.damage(&Entry { shelf, key, path: path.into() }, Depth::Contents);
+        damage.map_or(Ok(()), |_| Err(Error::damaged_entry(path)))
+    }
+
     fn damage(&self, entry: &Entry, depth: Depth) -> Option<Damaged> {
         let damaged = |damage, added| Some(Damaged { entry: entry.clone(), damage, added });
         let Some(inventory) = self.inventories().read(&entry.key) else {
@@ -103,24 +112,30 @@ impl Store {
         let entries = self.unused(entries)?;
         let bytes = own_bytes(&entries);
         if !dry_run {
-            for entry in &entries {
-                if let Some(claim) = Claim::if_free(self.lock_file(&entry.key)?)? {
-                    self.remove(entry, &claim)?;
-                }
-            }
-            self.projects()?
-                .iter()
-                .filter(|project| project.is_gone())
-                .try_for_each(|project| project.forget())?;
+            // Deleting waits for the disk, so more threads than cores pay.
+            parallel::try_map(&entries, 4 * parallel::cores(), |entry| {
+                let claim = Claim::if_free(self.lock_file(entry.key.trim_end_matches("-former"))?)?;
+                claim.map_or(Ok(()), |claim| self.remove(entry, &claim))
+            })?;
+            let (gone, living): (Vec<_>, Vec<_>) =
+                self.projects()?.into_iter().partition(KnownProject::is_gone);
+            self.tidy_states(|key| living.iter().any(|project| project.uses(key)))?;
+            gone.iter().try_for_each(KnownProject::forget)?;
         }
         Ok(Collected { entries, bytes })
     }
 
     fn unused(&self, mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
         let projects = self.projects()?.into_iter().filter(|project| !project.is_gone()).collect_vec();
-        entries.retain(|entry| {
-            entry.shelf == Shelf::Staging || !projects.iter().any(|project| project.uses(&entry.key))
-        });
+        let is_used = |key: &str| projects.iter().any(|project| project.uses(key));
+        entries.retain(|entry| entry.shelf == Shelf::Staging || !is_used(&entry.key));
+        entries.retain(|entry| entry.shelf != Shelf::Projects || !self.serves_programs(&entry.key));
+        // A project's toolchain may be links into a shared one that its lock has since left.
+        let slots = paths_in(&self.shelf(Shelf::Projects)).into_iter();
+        let kept = slots.filter(|slot| entries.iter().all(|entry| entry.path != *slot));
+        let linked: HashSet<_> = kept.filter_map(|slot| slot.join(SETTINGS).read_link().ok()).collect();
+        let is_linked = |key: &str| linked.iter().any(|target| target.iter().any(|part| part == key));
+        entries.retain(|entry| entry.shelf != Shelf::Toolchains || !is_linked(&entry.key));
         // They are small, and every project uses them.
         entries.retain(|entry| entry.shelf != Shelf::Shells);
         Ok(entries)
@@ -131,7 +146,7 @@ impl Store {
             _ if !entry.path.exists() => Ok(()),
             _ if !entry.path.is_dir() => Ok(fs::remove_file(&entry.path)?),
             Shelf::Staging => Ok(fs::remove_dir_all(&entry.path)?),
-            shelf => self.evict(shelf, &entry.key, claim),
+            shelf => self.evict(shelf, &entry.key, claim).map(drop),
         }
     }
 }

@@ -4,27 +4,33 @@ mod bazelrc;
 mod environment;
 mod export;
 mod prefix;
+mod slot;
 pub mod smoke;
 pub mod tree;
+mod venv;
 
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use fs_err as fs;
 
+use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::inventory::Inventory;
 use crate::base::platform::{self, Platform};
 use crate::base::report;
 use crate::base::version::Version;
-use crate::fetch::Fetcher;
-use crate::spec::lock::System;
+use crate::fetch::recipe::Recipe;
+use crate::fetch::{self, Fetcher, Unpacked};
+use crate::spec::lock::{Archive, System};
 use crate::store::{FixedUmask, Shelf};
 use crate::toolchain::tree::{DESCRIPTION, Description, Plan, Sharing, Tree};
 
 pub use environment::Environment;
 pub use export::Syntax;
+pub use slot::Owner;
 
 pub struct Toolchain {
     pub root: PathBuf,
@@ -34,27 +40,44 @@ pub struct Toolchain {
 pub struct Installer<'a> {
     pub fetcher: Fetcher<'a>,
     pub plan: Plan<'a>,
+    pub owner: Owner<'a>,
     /// Passes or fails the finished files before anyone else can see them.
     pub probe: fn(&Toolchain, &Plan) -> Result<()>,
 }
 
 impl<'a> Installer<'a> {
-    /// Where the toolchain is or would be in the store.
-    pub fn store_root(&self) -> PathBuf {
-        self.fetcher.store.shelf(Shelf::Toolchains).join(self.plan.describe().key)
+    /// The name of a store entry that no other project may use.
+    pub fn own_key(&self, key: &str) -> String {
+        Digest::of(&(self.owner.manifest.as_os_str().as_bytes(), key)).short()
     }
 
-    pub fn in_store(&self) -> Result<Toolchain> {
-        let _umask = FixedUmask::set();
-        let description = self.plan.describe();
-        let fill = |dir: &Path| self.build(dir, &self.store_root(), Sharing::Linked, None);
-        let root = self.fetcher.store.ensure_listed(
-            Shelf::Toolchains,
-            &description.key,
-            &self.plan.locked.name,
-            fill,
-        )?;
-        Ok(Toolchain { root, description })
+    /// The entry with an archive's verified files if the store has it, or else the one for a bundle's.
+    pub fn verified_key(&self, archive: &Archive, recipe: &Recipe) -> std::result::Result<String, String> {
+        let key = fetch::key(archive, recipe);
+        if self.fetcher.store.has(Shelf::Unpacked, &key) { Ok(key) } else { Err(self.own_key(&key)) }
+    }
+
+    /// No lock can vouch for a bundle's files, so they serve only the project that took them.
+    fn bundled_key(&self, archive: &Archive, recipe: &Recipe) -> Option<String> {
+        self.verified_key(archive, recipe).err().filter(|own| self.fetcher.store.has(Shelf::Unpacked, own))
+    }
+
+    fn has_bundled_files(&self) -> bool {
+        self.plan.recipes().iter().any(|(archive, recipe)| self.bundled_key(archive, recipe).is_some())
+    }
+
+    pub fn unpacked(&self) -> Result<Vec<Unpacked<'a>>> {
+        let key = |archive: &Archive, recipe: &Recipe| {
+            self.bundled_key(archive, recipe).unwrap_or_else(|| fetch::key(archive, recipe))
+        };
+        self.fetcher.unpack_all_as(&self.plan.recipes(), key)
+    }
+
+    fn shared(&self) -> Result<PathBuf> {
+        let (store, key) = (self.fetcher.store, self.plan.describe().key);
+        let fill =
+            |dir: &Path| self.build(dir, &store.shelf(Shelf::Toolchains).join(&key), Sharing::Linked, None);
+        store.ensure_listed(Shelf::Toolchains, &key, &self.plan.locked.name, fill)
     }
 
     /// The files, for a use other than an install. What is untested is still probed by one.
@@ -73,13 +96,13 @@ impl<'a> Installer<'a> {
         tree: impl FnOnce() -> Result<Tree<'a>>,
     ) -> Result<PathBuf> {
         let _umask = FixedUmask::set();
-        let key = format!("{}-{name}", self.plan.describe().key);
+        let key = format!("{}-{name}", self.own_key(&self.plan.describe().key));
         let fill = |dir: &Path| tree()?.write(dir, root, Sharing::Linked);
         self.fetcher.store.ensure_listed(Shelf::Toolchains, &key, &self.plan.locked.name, fill)
     }
 
     fn tree(&self) -> Result<Tree<'a>> {
-        Tree::assemble(&self.plan, &self.fetcher.unpack_all(self.plan.recipes())?)
+        Tree::assemble(&self.plan, &self.unpacked()?)
     }
 
     fn build(

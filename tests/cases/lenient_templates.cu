@@ -1,14 +1,27 @@
-// Must hold: C++ that nvcc takes and clang does not: no `template` keyword in a dependent call, and `this` in a constant.
+// Must hold: C++ that nvcc takes and clang does not: no `template` keyword in a dependent call, `this` in a constant,
+// and a vector in a constexpr template.
+#include <vector>
 #include "check.h"
 template <int N> struct Tile {
   static constexpr bool wide = N > 2;
   template <int I> static __device__ int plus(int x) { return x + I; }
   __device__ int width() const { if constexpr (this->wide) return N; else return 0; }
 };
+template <class T> struct Adder {
+  template <int I> int operator()(T x) const { return x + I; }
+  template <int I> int twice(T x) const { return 2 * x + I; }
+};
+template <class T> struct Holder {
+  Adder<T> adder;
+  static constexpr int one() { return 1; }
+  int sum(T x) const;
+  constexpr int size() const { std::vector<int> three(3); return three.size(); }
+};
+template <class T> int Holder<T>::sum(T x) const { return adder.twice<one()>(x) + this->adder.operator()<2>(x); }
 template <int N> __global__ void k(int* out) { *out = Tile<N>::plus<1>(N) + Tile<N>{}.width(); }
 int main() {
   int* out = zeroed<int>(1);
   k<3><<<1, 1>>>(out);
   finish();
-  return expect(*out, 7);
+  return expect(*out, 7) | expect(Holder<int>{}.sum(4) + Holder<int>{}.size(), 18);
 }

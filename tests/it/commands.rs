@@ -47,7 +47,7 @@ fn env_survives_the_shell_and_does_not_stack() {
 fn an_install_is_the_same_under_any_umask_and_run_keeps_the_users() {
     let listing = |umask: &str| {
         let (project, _server) = Project::served(MANIFEST, &Channel::minimal());
-        let list = r#"umask; cd "$CUDA_HOME" && find . -printf '%p %m %l\n' -type f -exec cksum {} + | sort"#;
+        let list = r#"umask; cd "$CUCLANG_HOME"/v1/toolchains/* && find . -printf '%p %m %l\n' -type f -exec cksum {} + | sort"#;
         let mut shell = Command::new("sh");
         shell.args([
             "-c",

@@ -71,7 +71,7 @@ fn a_change_under_the_lock_is_noticed() {
     project.run(["install", "--without-fix=scalbln"]).exits(2, &["`fast-math`"]);
     project.run(["install", "--without-fix=scalbln", "--without-fix=fast-math"]).succeeds();
     fs::remove_file(project.dir.join("llvm/lib/clang/30/include/__clang_cuda_math.h")).unwrap();
-    let before = project.prefix();
+    let before = project.whole_root();
     let header = "llvm/lib/clang/30/include/__clang_cuda_runtime_wrapper.h";
     for unimportant in [header, "llvm/bin/opt"] {
         project.write(unimportant, "");
@@ -82,15 +82,15 @@ fn a_change_under_the_lock_is_noticed() {
         .run(["run", "--locked", "true"])
         .exits(1, &["llvm has changed since it was locked", "`cuclang lock`"]);
     project.run(["install"]).exits(0, &["has changed"]);
-    let after = project.prefix();
+    let after = project.whole_root();
     assert_ne!(after, before);
     assert_eq!(fs::read(after.join(&header[5..])).unwrap(), b"// new");
 
     fs::remove_dir_all(project.dir.join("llvm")).unwrap();
-    assert_eq!(project.prefix(), after);
+    assert_eq!(project.whole_root(), after);
     fs::create_dir(project.dir.join("llvm")).unwrap();
     project.run(["check"]).exits(0, &["llvm does not exist or is empty"]);
-    assert_eq!(project.prefix(), after);
+    assert_eq!(project.whole_root(), after);
     fs::remove_dir_all(&project.home).unwrap();
     project.run(["install"]).exits(2, &["llvm does not exist or is empty", "bundle"]);
 }
@@ -170,5 +170,5 @@ fn a_lock_cannot_pass_a_projects_programs_off_as_a_makers() {
 #[test]
 fn a_toolchain_does_not_depend_on_where_its_folders_lie() {
     let [(first, _one), (second, _two)] = [(); 2].map(|()| with_folders("", ""));
-    assert_eq!(listing(&first.prefix()), listing(&second.prefix()));
+    assert_eq!(listing(&first.whole_root()), listing(&second.whole_root()));
 }

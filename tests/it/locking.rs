@@ -111,7 +111,8 @@ fn a_damaged_or_newer_lock_is_never_overwritten_unasked() {
     let (project, _server) = Project::served(MANIFEST, &Channel::minimal());
     let lock = project.read("cuclang.lock");
     let cases = [
-        (format!("<<<<<<< HEAD\n{lock}"), "is damaged"),
+        (format!("<<<<<<< HEAD\n{lock}"), "merge conflict"),
+        (format!("[{lock}"), "is damaged"),
         (lock.replace("file = \"linux-64/", "file = \"../"), "not a safe relative path"),
         (lock.replace("version = 1\n", "version = 2\n"), "upgrade cuclang"),
     ];

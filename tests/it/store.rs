@@ -57,9 +57,12 @@ fn damage_is_never_copied_out_of_the_store() {
     let (project, _server) = project();
     let compiler = project.prefix().join("bin/clang.real");
     blank(&compiler);
-    for command in
-        [["install", "--prefix", "out"], ["image", "--output", "out"], ["bundle", "--output", "out"]]
-    {
+    for command in [
+        ["install", "--prefix", "out"],
+        ["image", "--output", "out"],
+        ["bundle", "--output", "out"],
+        ["nix-cache", "--", "out"],
+    ] {
         project.run(command).exits(1, &["is damaged", "`cuclang store verify`"]);
         assert!(!project.dir.join("out").exists());
     }
@@ -100,10 +103,10 @@ fn gc_spares_known_projects_and_running_commands() {
     let mut command = project.cuclang(["run", "sh", "-c", "exec 3>&- 4>&-; echo; cat"]);
     let mut running = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     BufReader::new(running.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-    let old = project.prefix();
+    let old = project.whole_root();
     project.write("cuclang.toml", &MANIFEST.replace("sm_90", "sm_80"));
     project.run(["image", "--output", "image"]).succeeds();
-    let new = project.prefix();
+    let new = project.whole_root();
     project.cuclang(["install", "-m", "image/../cuclang.toml"]).finish().succeeds();
     assert_eq!(project.stored("projects").len(), 1);
     project.run(["store", "list"]).exits(0, &["for sm_80", "for sm_90", "used by"]);

@@ -47,6 +47,7 @@ impl Builder<'_> {
         let base = self.lock.base.as_ref().map(|base| Base::pull(*fetcher, base, platform)).transpose()?;
         let system = base.is_none().then(|| self.lock.system(platform));
         let mut toolchain = contained::toolchain(installer, system)?;
+        toolchain.leave_out(&self.settings.exclude, plan)?;
         let system = system.map(|system| Tree::system(*fetcher, system)).transpose()?;
         toolchain.add_own(SBOM, Content::text(self.sbom(&[installer])))?;
 
@@ -79,8 +80,9 @@ impl Builder<'_> {
         let locked = || platforms.iter().map(|installer| installer.plan.locked);
         let systems =
             locked().filter(|_| self.lock.base.is_none()).map(|locked| self.lock.system(locked.platform));
-        let archives =
-            locked().flat_map(|locked| &locked.archives).chain(systems.flat_map(|system| &system.archives));
+        let own = platforms.iter().flat_map(|installer| installer.plan.recipes()).map(|(archive, _)| archive);
+        let own = own.filter(|archive| !self.settings.exclude.contains(&archive.name.to_string()));
+        let archives = own.chain(systems.flat_map(|system| &system.archives));
         let name = &platforms[0].plan.locked.name;
         sbom::document(name, &archives.collect(), self.lock.base.as_ref(), &self.created())
     }

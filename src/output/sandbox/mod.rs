@@ -70,7 +70,14 @@ impl Sandbox<'_> {
         }
         let has_driver = driver::pass_in(&mut bwrap);
         // bubblewrap's own environment can be read from inside, so it gets no more than the command.
-        bwrap.env_clear().envs(self.environment()?);
+        let mut environment = self.environment()?;
+        // A project's LD_PRELOAD must not reach bubblewrap itself, which runs outside.
+        for (name, value) in
+            self.installer.plan.request.env.keys().filter_map(|name| environment.remove_entry(name))
+        {
+            bwrap.args(["--setenv", &name, &value]);
+        }
+        bwrap.env_clear().envs(environment);
         if has_driver {
             bwrap.args(["--setenv", "LD_LIBRARY_PATH", driver::FOLDER]);
         }

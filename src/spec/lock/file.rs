@@ -51,6 +51,11 @@ impl Lock {
         struct Format {
             version: u32,
         }
+        if files::has_conflict(text) {
+            return Err(Error::new(format!("{} has the markers of a merge conflict", path.display())).hint(
+                "take either side, as with `git checkout --theirs` on it, and run `cuclang lock`, which keeps its pins",
+            ));
+        }
         let damaged = |cause: &str| {
             Error::new(format!("{} is damaged", path.display()))
                 .because(cause)

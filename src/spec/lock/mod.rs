@@ -1,6 +1,7 @@
 //! `cuclang.lock`: the exact archives of every toolchain, with no host name or local path but those
 //! that the manifest gives.
 
+mod changes;
 mod file;
 mod terms;
 
@@ -16,6 +17,7 @@ use crate::base::version::Version;
 use crate::net::source::Source;
 use crate::spec::manifest::Request;
 
+pub use changes::Change;
 pub use terms::terms;
 
 /// The names of archives that are not conda's, and hold all of LLVM or CUDA.
@@ -156,6 +158,11 @@ impl Locked {
     /// The version of the C++ library that programs are built with.
     pub fn libstdcxx(&self) -> Option<Version> {
         self.archive(&format!("libstdcxx-devel_{}", self.platform))?.version.parse().ok()
+    }
+
+    /// The series of its Python, such as 3.13.
+    pub fn python(&self) -> Option<&str> {
+        Some(self.archive("python")?.version.rsplit_once('.')?.0)
     }
 
     pub fn download_size(&self) -> u64 {

@@ -3,13 +3,16 @@
 mod advice;
 mod axis;
 mod document;
+pub mod edit;
 mod origin;
 mod parse;
+pub mod schema;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, suggest};
 use crate::base::files;
@@ -45,6 +48,8 @@ pub struct Manifest {
 pub struct ImageSettings {
     pub base: Option<String>,
     pub env: BTreeMap<String, String>,
+    /// Tools and packages that are only for developers.
+    pub exclude: Vec<String>,
     pub labels: BTreeMap<String, String>,
     pub user: Option<String>,
     pub workdir: Option<String>,
@@ -75,6 +80,8 @@ pub struct Request {
     pub libraries: BTreeSet<&'static Component>,
     pub glibc: Version,
     pub libstdcxx: Option<Version>,
+    pub sysroot: Sysroot,
+    pub env: BTreeMap<String, String>,
     /// Searched in this order, before conda-forge.
     pub channels: Vec<Source>,
     /// Further packages of the channels, each with its version constraint.
@@ -90,6 +97,16 @@ pub enum Dialect {
     Clang,
 }
 
+/// Whose C and C++ libraries programs are built against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sysroot {
+    #[default]
+    Locked,
+    /// This machine's, with all else that it has installed.
+    System,
+}
+
 impl Manifest {
     /// The nearest manifest in `start` or above it.
     pub fn find(start: &Path) -> Option<PathBuf> {
@@ -97,12 +114,19 @@ impl Manifest {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let text = files::read_text(path, LARGEST).map_err(|error| {
+        Self::parse(path, &Self::text(path)?)
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        parse::manifest(path, text)
+    }
+
+    pub fn text(path: &Path) -> Result<String> {
+        files::read_text(path, LARGEST).map_err(|error| {
             Error::bad_request("could not read the manifest")
                 .because(error)
                 .hint("a manifest is a UTF-8 text file; `cuclang init` writes one")
-        })?;
-        parse::manifest(path, &text)
+        })
     }
 
     pub fn glibc(&self) -> &Version {
@@ -151,7 +175,13 @@ impl Request {
     /// A commented manifest with this request's versions and architectures.
     pub fn starter_manifest(&self) -> String {
         let archs = self.archs.iter().map(|arch| format!("\"{arch}\"")).join(", ");
-        format!(include_str!("starter.toml"), llvm = self.llvm, cuda = self.cuda, archs = archs)
+        format!(
+            include_str!("starter.toml"),
+            llvm = self.llvm,
+            cuda = self.cuda,
+            archs = archs,
+            schema = schema::FILE_NAME
+        )
     }
 }
 
@@ -170,6 +200,8 @@ impl Default for Request {
             libraries: BTreeSet::new(),
             glibc: DEFAULT_GLIBC.into(),
             libstdcxx: None,
+            sysroot: Sysroot::Locked,
+            env: BTreeMap::new(),
             channels: Vec::new(),
             packages: BTreeMap::new(),
         }

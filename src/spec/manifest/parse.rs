@@ -8,7 +8,7 @@ use rattler_conda_types::{MatchSpec, PackageName, ParseStrictness};
 
 use super::axis::{Axis, cuda_version};
 use super::document::{Document, Node};
-use super::{Dialect, ImageSettings, Manifest, Origin, Request, SandboxSettings};
+use super::{Dialect, ImageSettings, Manifest, Origin, Request, SandboxSettings, Sysroot};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 use crate::base::version::Version;
@@ -24,9 +24,9 @@ const MOST_TOOLCHAINS: usize = 256;
 pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
     let document = Document { path, text };
     let root = document.parse()?;
-    let [llvm, cuda, host, conda, packages, matrix, image, sandbox] = document
+    let [llvm, cuda, host, conda, packages, env, matrix, image, sandbox] = document
         .node(&root)
-        .fields(["llvm", "cuda", "host", "conda", "packages", "matrix", "image", "sandbox"])?;
+        .fields(["llvm", "cuda", "host", "conda", "packages", "env", "matrix", "image", "sandbox"])?;
     let [llvm_version, tools, llvm_origin @ ..] =
         llvm.fields(["version", "tools", "source", "path", "url", "sha256"])?;
     let [cuda_release, archs, libraries, cudnn, dialect, nvcc, cuda_origin @ ..] = cuda.fields([
@@ -41,7 +41,8 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         "url",
         "sha256",
     ])?;
-    let [glibc, libstdcxx, platforms] = host.fields(["glibc", "libstdcxx", "platforms"])?;
+    let [glibc, libstdcxx, platforms, sysroot] =
+        host.fields(["glibc", "libstdcxx", "platforms", "sysroot"])?;
     let [channels] = conda.fields(["channels"])?;
     let [llvm_axis, cuda_axis] = matrix.fields(["llvm", "cuda"])?;
 
@@ -57,6 +58,8 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         libraries: libraries.list(catalog::library)?.into_iter().collect(),
         glibc: glibc.scalar(str::parse)?.unwrap_or(defaults.glibc),
         libstdcxx: libstdcxx.scalar(str::parse)?,
+        sysroot: sysroot.scalar(sysroot_named)?.unwrap_or_default(),
+        env: pairs(env, own_variable)?,
         channels: channels.list(channel)?.into_iter().filter(|it| *it != Source::CondaForge).collect(),
         packages: package_constraints(packages)?,
         ..defaults
@@ -98,7 +101,7 @@ pub fn manifest(path: &Path, text: &str) -> Result<Manifest> {
         requests: iproduct!(&llvm.all, &cuda.all).map(request).collect(),
         default: llvm.default().zip(cuda.default()).map(|pair| request(pair).name()),
         platforms: wanted,
-        image: image_settings(image)?,
+        image: image_settings(image, &shared)?,
         sandbox: sandbox_settings(sandbox)?,
     })
 }
@@ -111,6 +114,37 @@ fn dialect_named(name: &str) -> Result<Dialect> {
     }
 }
 
+fn sysroot_named(name: &str) -> Result<Sysroot> {
+    match &*name.to_lowercase() {
+        "locked" => Ok(Sysroot::Locked),
+        "system" => Ok(Sysroot::System),
+        _ => {
+            Err(Error::bad_request(format!("unknown sysroot `{name}`"))
+                .hint("write \"locked\" or \"system\""))
+        }
+    }
+}
+
+/// Its name is written into shell code.
+fn own_variable(name: &str) -> Result<String> {
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_plain || !name.starts_with(|c: char| !c.is_ascii_digit()) {
+        return Err(Error::bad_request(format!("{name:?} is not the name of a variable"))
+            .hint("use letters, digits and _"));
+    }
+    if name == "PATH" || name.starts_with("CUCLANG_") {
+        return Err(Error::bad_request(format!("{name} is cuclang's to set"))
+            .hint("set it in your shell, before `cuclang run`"));
+    }
+    Ok(name.to_owned())
+}
+
+fn pairs(table: Node, check: fn(&str) -> Result<String>) -> Result<BTreeMap<String, String>> {
+    let pair =
+        |(name, node): (&str, Node)| Ok((check(name).map_err(|error| node.locate(error))?, node.text()?));
+    table.entries()?.map(pair).collect()
+}
+
 fn channel(name: &str) -> Result<Source> {
     // An address in its place may hold a token.
     let source: Source = name.parse().map_err(Error::unquoted)?;
@@ -120,13 +154,15 @@ fn channel(name: &str) -> Result<Source> {
     Ok(source)
 }
 
-fn image_settings(table: Node) -> Result<ImageSettings> {
-    let [base, env, labels, user, workdir] = table.fields(["base", "env", "labels", "user", "workdir"])?;
+fn image_settings(table: Node, request: &Request) -> Result<ImageSettings> {
+    let [base, env, exclude, labels, user, workdir] =
+        table.fields(["base", "env", "exclude", "labels", "user", "workdir"])?;
     let text = |text: &str| Ok(text.to_owned());
-    let pairs = |table: Node, check: fn(&str) -> Result<String>| {
-        let pair =
-            |(name, node): (&str, Node)| Ok((check(name).map_err(|error| node.locate(error))?, node.text()?));
-        table.entries()?.map(pair).collect::<Result<_>>()
+    let optional = |name: &str| match catalog::tool(name) {
+        Ok(tool) if request.tools.contains(tool) && !tool.files.is_empty() => text(tool.name),
+        _ if request.packages.contains_key(&name.to_lowercase()) => text(&name.to_lowercase()),
+        _ => Err(Error::bad_request(format!("`{name}` cannot be kept out of images"))
+            .hint("name an entry of llvm.tools, other than openmp, or of [packages]")),
     };
     let absolute = |path: &str| match path.starts_with('/') {
         true => text(path),
@@ -135,6 +171,7 @@ fn image_settings(table: Node) -> Result<ImageSettings> {
     Ok(ImageSettings {
         base: base.scalar(|name| reference(name).and_then(|_| text(name)))?,
         env: pairs(env, variable_name)?,
+        exclude: exclude.list(optional)?,
         labels: pairs(labels, text)?,
         user: user.scalar(text)?,
         workdir: workdir.scalar(absolute)?,
@@ -229,6 +266,7 @@ packages = { cmake = ">=3.28,<5", ninja = "1 [build='h*']" }
 matrix.cuda = [13.0]
 image = { base = "debian:12-slim", env = { A = "b" }, workdir = "/src" }
 sandbox = { network = true, env = "A" }
+env.A = 1
 "#;
 
     #[test]
@@ -239,6 +277,28 @@ sandbox = { network = true, env = "A" }
                 parse(&FULL.replace("build='h*'", &format!("{key}='https://h.example/a-1-0.conda'")))
                     .is_err()
             );
+        }
+    }
+
+    #[test]
+    fn the_schema_has_the_keys_that_are_read() {
+        let schema = super::super::schema::schema();
+        let keys = |schema: &serde_json::Value| {
+            Some(schema["properties"].as_object()?.keys().cloned().collect::<Vec<_>>())
+        };
+        let tables =
+            keys(&schema).unwrap().into_iter().map(|name| (format!("[{name}]"), &schema["properties"][name]));
+        for (header, table) in tables.chain([(String::new(), &schema)]) {
+            let Some(keys) = keys(table) else { continue };
+            let versions = ["[llvm]\nversion = 22", "[cuda]\nversion = 12.9"].into_iter();
+            let others: Vec<_> = versions.filter(|table| !table.starts_with(&header)).collect();
+            let refusal = parse(&format!("{header}\nqqqq = 1\n{}", others.join("\n"))).unwrap_err();
+            let read = refusal
+                .advice()
+                .unwrap()
+                .strip_prefix("choose from: ")
+                .map(|list| list.split(", ").map(String::from));
+            assert_eq!(read.unwrap().collect::<BTreeSet<_>>(), keys.into_iter().collect(), "{header}");
         }
     }
 

@@ -63,8 +63,7 @@ impl Layout {
             ("python-scripts/".into(), "bin/".into()),
         ];
         moves.extend(LICENCES.map(|dir| (dir.into(), format!("share/licenses/{package}/"))));
-        if let Some((series, _)) = locked.archive("python").and_then(|python| python.version.rsplit_once('.'))
-        {
+        if let Some(series) = locked.python() {
             moves.push(("site-packages/".into(), format!("lib/python{series}/site-packages/")));
         }
         let is_llvm = package.starts_with("clang-") || package.starts_with("llvm-tools-");

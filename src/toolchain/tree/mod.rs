@@ -19,10 +19,12 @@ use crate::base::error::{Error, Result};
 use crate::base::rel_path::RelPath;
 use crate::base::version::Version;
 use crate::fetch::Unpacked;
+use crate::fetch::recipe::expand;
 use crate::spec::lock::WHOLE_LLVM;
+use crate::store::archive::glob_set;
 
 pub use content::Content;
-pub use plan::{ASKED_PROGRAMS, Compiler, Description, Plan};
+pub use plan::{Compiler, Description, Plan};
 pub use setup::DESCRIPTION;
 pub use system::SYSTEM_ROOT;
 pub use write::Sharing;
@@ -67,6 +69,24 @@ impl<'a> Tree<'a> {
 
     pub fn add_own(&mut self, path: &str, content: Content) -> Result<()> {
         self.add(path, OWN, content)
+    }
+
+    /// Takes out the files of these tools and packages.
+    pub fn leave_out(&mut self, names: &[String], plan: &Plan) -> Result<()> {
+        let tools = plan.request.tools.iter().filter(|tool| names.iter().any(|name| name == tool.name));
+        let (llvm, platform) = (plan.locked.llvm.major(), plan.locked.platform);
+        let files = glob_set(
+            tools.flat_map(|tool| tool.files).map(|file| expand(file, llvm, platform)).collect_vec().iter(),
+        )?;
+        // Clang's driver and CMake run these, whether or not the manifest has `llvm-tools`.
+        let is_core = |path: &str| {
+            ["ar", "ranlib", "offload-binary"].iter().any(|it| path.strip_prefix("bin/llvm-") == Some(it))
+        };
+        self.files.retain(|path, file| {
+            is_core(path) || !(files.is_match(&**path) || names.iter().any(|name| name == file.origin))
+        });
+        self.drop_broken_links();
+        Ok(())
     }
 
     fn text(&self, path: &str) -> Result<Option<String>> {

@@ -1,11 +1,12 @@
 //! What a toolchain is to be, before it has files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
 use crate::base::version::Version;
 use crate::compat::{Needs, Verdict};
 use crate::fetch::recipe::Recipe;
@@ -13,10 +14,13 @@ use crate::fetch::role::Role;
 use crate::net::source::Source;
 use crate::spec::arch::Arch;
 use crate::spec::lock::{Archive, Locked};
-use crate::spec::manifest::Request;
+use crate::spec::manifest::{Request, Sysroot};
 
 /// Takes the place of `bin` on `PATH` when that holds programs which nobody asked for.
 pub const ASKED_PROGRAMS: &str = "path";
+
+/// What `sysroot = "system"` takes from the machine instead.
+const TARGET_LIBRARIES: [&str; 4] = ["kernel-headers_", "libgcc-devel_", "libstdcxx-devel_", "sysroot_"];
 
 /// Everything that decides a toolchain's files.
 pub struct Plan<'a> {
@@ -37,6 +41,11 @@ pub enum Compiler {
 }
 
 impl Compiler {
+    /// GCC must suit the C++ library, so with the machine's library it is the machine's.
+    pub fn has(self, program: &str, sysroot: Sysroot) -> bool {
+        self == Self::Clang || sysroot == Sysroot::Locked || program == "nvcc"
+    }
+
     /// The variables that name compilers to build systems, each with its program.
     pub fn programs(self) -> [(&'static str, &'static str); 3] {
         match self {
@@ -60,6 +69,13 @@ pub struct Description {
     pub programs: String,
     #[serde(default)]
     pub compiler: Compiler,
+    #[serde(default)]
+    pub sysroot: Sysroot,
+    /// The manifest's `[env]`.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    /// The series of the Python that the manifest asks for.
+    pub python: Option<String>,
 }
 
 impl Description {
@@ -70,10 +86,29 @@ impl Description {
 
 impl<'a> Plan<'a> {
     pub fn recipes(&self) -> Vec<(&'a Archive, Recipe)> {
-        let others = if self.compiler == Compiler::Clang { Role::Gcc } else { Role::Llvm };
-        let archives =
-            self.locked.archives.iter().filter(|archive| Role::of(archive, self.request) != others);
+        let is_hosts = self.request.sysroot == Sysroot::System;
+        let is_wanted = |archive: &&Archive| match Role::of(archive, self.request) {
+            Role::Llvm => self.compiler == Compiler::Clang,
+            Role::Gcc => self.compiler == Compiler::Nvidia && !is_hosts,
+            Role::Sysroot => {
+                !is_hosts || !TARGET_LIBRARIES.iter().any(|start| archive.name.starts_with(start))
+            }
+            _ => true,
+        };
+        let archives = self.locked.archives.iter().filter(is_wanted);
         archives.map(|archive| (archive, Recipe::of(archive, self.request, self.locked))).collect()
+    }
+
+    pub fn check_carries_its_sysroot(&self, output: &str) -> Result<()> {
+        if self.request.sysroot == Sysroot::System {
+            return Err(Error::bad_request(format!(
+                "{output} cannot hold this machine's headers and libraries"
+            ))
+            .hint(
+                "remove `sysroot = \"system\"` from the manifest, and add what you need under [packages]",
+            ));
+        }
+        Ok(())
     }
 
     /// The packages that are kept whole only because another needs them.
@@ -94,7 +129,16 @@ impl<'a> Plan<'a> {
 
     pub fn describe(&self) -> Description {
         let fixes = self.verdict.fixes.iter().map(|fix| fix.name.to_owned()).collect_vec();
-        let inputs = (env!("CUCLANG_FINGERPRINT"), self.locked, &self.request.archs, &fixes, self.compiler);
+        let has_python = ["python", "pip"].iter().any(|name| self.request.packages.contains_key(*name));
+        let inputs = (
+            env!("CUCLANG_FINGERPRINT"),
+            self.locked,
+            &self.request.archs,
+            &fixes,
+            self.compiler,
+            self.request.sysroot,
+            &self.request.env,
+        );
         Description {
             key: Digest::of(&inputs).short(),
             llvm: self.locked.llvm.clone(),
@@ -104,6 +148,9 @@ impl<'a> Plan<'a> {
             fixes,
             programs: if self.dependencies().next().is_some() { ASKED_PROGRAMS } else { "bin" }.into(),
             compiler: self.compiler,
+            sysroot: self.request.sysroot,
+            env: self.request.env.clone(),
+            python: self.locked.python().filter(|_| has_python).map(Into::into),
         }
     }
 }

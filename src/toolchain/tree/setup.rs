@@ -18,6 +18,7 @@ use crate::fetch::recipe::expand;
 use crate::spec::arch::Arch;
 use crate::spec::catalog::{Component, LIBRARIES, TOOLS};
 use crate::spec::lock::{Locked, NVIDIAS_TOOLS, WHOLE_CUDA, WHOLE_LLVM};
+use crate::spec::manifest::Sysroot;
 use crate::store::folder::version;
 
 pub const DESCRIPTION: &str = "share/cuclang/toolchain.json";
@@ -204,8 +205,10 @@ impl Setup<'_, '_> {
             fixes: self.plan.verdict.fixes.iter().map(|fix| fix.name.into()).collect(),
             device_flags: self.device_flags.clone(),
             keeps_kernels_private: locked.cuda.series() >= releases::PRIVATE_KERNELS_SINCE,
+            uses_system: request.sysroot == Sysroot::System,
             system_libstdcxx: releases::system_libstdcxx(request.glibc.series())
                 .iter()
+                .filter(|_| request.sysroot == Sysroot::Locked)
                 .map(ToString::to_string)
                 .collect(),
             absent_headers: [
@@ -241,8 +244,12 @@ impl Setup<'_, '_> {
         let triple = locked.platform.triple();
         let gcc = locked.libstdcxx().ok_or_else(|| incomplete("libstdc++"))?;
         let flags = [
-            format!("--sysroot=<CFGDIR>/../{triple}/sysroot"),
-            format!("--gcc-install-dir=<CFGDIR>/../lib/gcc/{triple}/{gcc}"),
+            match self.plan.request.sysroot {
+                Sysroot::Locked => format!(
+                    "--sysroot=<CFGDIR>/../{triple}/sysroot\n--gcc-install-dir=<CFGDIR>/../lib/gcc/{triple}/{gcc}"
+                ),
+                Sysroot::System => "--sysroot=/".into(),
+            },
             "--cuda-path=<CFGDIR>/..".into(),
             "-Wno-unknown-cuda-version".into(),
             format!("-isystem <CFGDIR>/../{OVERLAY}"),
@@ -267,7 +274,9 @@ impl Setup<'_, '_> {
         let archs = self.plan.request.archs.iter().map(|arch| arch.bare()).join(" ");
         let mut text = include_str!("toolchain.cmake").replace("@ARCHS@", &archs);
         for (variable, program) in self.plan.compiler.programs() {
-            text = text.replace(&format!("@{variable}@"), program);
+            let own = format!("${{CUDAToolkit_ROOT}}/bin/{program}");
+            let is_own = self.plan.compiler.has(program, self.plan.request.sysroot);
+            text = text.replace(&format!("@{variable}@"), if is_own { &own } else { program });
         }
         self.text(CMAKE_TOOLCHAIN, text)?;
         // Debian's Python.h looks for its other half in /usr/include, which no compile searches.

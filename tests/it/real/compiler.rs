@@ -8,7 +8,7 @@ use crate::support::Finish;
 
 #[test]
 fn every_program_finds_its_libraries_in_the_toolchain_or_glibc() {
-    assert_self_contained(&project(DEFAULT).prefix());
+    assert_self_contained(&project(DEFAULT).whole_root());
 }
 
 #[test]

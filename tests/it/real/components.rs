@@ -1,5 +1,6 @@
 //! Optional libraries, tools and packages.
 
+use super::projects::Site;
 use super::{COMPONENTS, assert_self_contained, case, dynamic, project};
 use crate::support::Finish;
 
@@ -87,7 +88,7 @@ fn nvidias_compiler_libraries_link_and_run() {
 
 #[test]
 fn cmake_finds_the_toolchains_libraries_and_is_told_of_those_that_it_lacks() {
-    let project = project(COMPONENTS);
+    let project = Site::new(COMPONENTS).0;
     project.write("a.c", "int main() {}");
     let lists = "cmake_minimum_required(VERSION 3.20)\nproject(a C CXX)\nfind_package(CUDAToolkit REQUIRED)\n\
         find_package(Thrust REQUIRED CONFIG)\nfind_library(M m REQUIRED)\nfind_path(DL dlfcn.h REQUIRED)\n\

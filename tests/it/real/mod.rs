@@ -3,9 +3,11 @@
 mod compiler;
 mod components;
 mod driver;
+mod host;
 mod images;
 mod nix;
 mod nvidia;
+mod projects;
 mod recipes;
 mod sandbox;
 mod shells;

@@ -123,7 +123,7 @@ fn upstream_llvm_works_with_upstream_cuda() {
         );
         project.run(["smoke", "--all"]).succeeds();
         project.within("nvcc -rdc=true", &[case("f_rdc_main"), case("f_rdc_lib")]).succeeds();
-        assert_self_contained(&project.prefix());
+        assert_self_contained(&project.whole_root());
     }
 }
 

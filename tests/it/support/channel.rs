@@ -110,6 +110,11 @@ impl Package {
         .file("info/licenses/LICENSE", b"terms")
     }
 
+    pub fn needing(mut self, dependency: &str) -> Self {
+        self.depends.push(dependency.into());
+        self
+    }
+
     pub fn file(self, path: &str, bytes: &[u8]) -> Self {
         self.entry(path, EntryType::Regular, "", bytes)
     }

@@ -107,6 +107,12 @@ impl Project {
         self.run(["prefix"]).succeeds().stdout.trim_end().into()
     }
 
+    /// The folder that holds the toolchain's files, into which the project's own may be links.
+    pub fn whole_root(&self) -> PathBuf {
+        let description = self.prefix().join("share/cuclang/toolchain.json").canonicalize().unwrap();
+        description.ancestors().nth(3).unwrap().into()
+    }
+
     /// The names in one folder of the store.
     pub fn stored(&self, folder: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.home.join("v1").join(folder)).into_iter().flatten();
@@ -115,7 +121,10 @@ impl Project {
 
     #[track_caller]
     pub fn assert_nothing_installed(&self) {
-        assert_eq!([self.stored("toolchains"), self.stored("staging")].concat(), [] as [&Path; 0]);
+        assert_eq!(
+            ["environments", "toolchains", "staging"].map(|it| self.stored(it)).concat(),
+            [] as [&Path; 0]
+        );
     }
 }
 

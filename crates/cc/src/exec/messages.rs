@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use memchr::memmem;
@@ -43,8 +44,32 @@ impl<'a> Messages<'a> {
             Some(name) => (name, name),
             None => text.contains("/libclang_rt.").then_some(("clang's runtime libraries", "sanitizer/"))?,
         };
-        self.settings.note_on_absent(name, missing)
+        self.settings.note_on_absent(name, missing).or_else(|| {
+            let file = on_host(name, header().is_some()).filter(|_| !self.settings.uses_system)?;
+            Some(format!(
+                "cuclang: note: this machine has {}, but the toolchain sees none of its headers and libraries. \
+                 Add the package with `cuclang add NAME`, or set `sysroot = \"system\"` under [host] in the manifest.\n",
+                file.display()
+            ))
+        })
     }
+}
+
+fn on_host(name: &str, is_header: bool) -> Option<PathBuf> {
+    let multiarch = format!("{}-linux-gnu", std::env::consts::ARCH);
+    let (folders, files) = match is_header {
+        true => {
+            (["include".into(), format!("include/{multiarch}"), "local/include".into()], vec![name.into()])
+        }
+        false => (
+            ["lib64".into(), format!("lib/{multiarch}"), "local/lib".to_owned()],
+            vec![format!("lib{name}.so"), format!("lib{name}.a")],
+        ),
+    };
+    let paths = folders
+        .iter()
+        .flat_map(|folder| files.iter().map(move |file| Path::new("/usr").join(folder).join(file)));
+    paths.into_iter().find(|path| path.is_file())
 }
 
 /// A closed standard error must not stop a build.

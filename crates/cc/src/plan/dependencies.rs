@@ -30,6 +30,7 @@ impl Build<'_> {
         if invocation.is_nvcc() {
             rules.push(escape(self.toolchain.root.join(VOLATILE_HEADER).as_os_str()).into_vec());
         }
+        rules.extend(self.project_dependencies().map(|file| escape(file.as_os_str()).into_vec()));
         let named = invocation.output.as_ref().filter(|_| invocation.goal() > Goal::Preprocess);
         let target = match &invocation.dependencies.targets[..] {
             [] => escape(&named.map_or(word![unit.file.stem(), ".o"], Into::into)),

@@ -74,7 +74,12 @@ impl<'a> Plan<'a> {
         let clang =
             Tool::new(build.toolchain.program("clang++")).args(["-nodlink", runtime]).args(device_runtime);
         let clang = clang.args(["-Wl,--start-group"]).args(registration).args(build.arguments(made));
-        let clang = clang.args(link::library_folders(&build.toolchain.root)).args(["-Wl,--end-group"]);
+        // CMake reads here which runtime a link by another compiler needs.
+        let libraries = link::runtime_libraries(invocation).map(|name| format!("-l{name}"));
+        let clang = clang
+            .args(link::library_folders(&build.toolchain.root))
+            .args(libraries)
+            .args(["-Wl,--end-group"]);
         let linked = self.run(self.everything(), clang.writing("-o", &program));
         if invocation.goal() == Goal::Run {
             let run = |tool: &Tool| match tied_to_parent(Command::new(&tool.program).args(&tool.arguments))
@@ -127,6 +132,11 @@ impl Build<'_> {
         clang =
             clang.args((invocation.is_for_nvcc || !self.units.is_empty()).then_some("-Qunused-arguments"));
         clang = clang.args(policy::LENIENCE.iter().filter(|_| invocation.is_for_nvcc));
+        clang = clang.args(quietly(
+            self.project_dependencies()
+                .flat_map(|it| words!["-Xclang", word!["-fdepfile-entry=", it]])
+                .collect(),
+        ));
         clang = clang.args(quietly(before)).args(self.arguments(made)).args(quietly(after));
         clang.input = Input::Inherited;
         match &invocation.output {

@@ -21,11 +21,12 @@ use std::path::{Path, PathBuf};
 
 use unit::Unit;
 
-use crate::args::{Goal, Invocation, Targets};
+use crate::args::{Goal, Invocation, Kind, Targets};
 use crate::error::Result;
 use crate::exec::{Job, Runner, Tool, say};
 use crate::policy::{self, Policy};
 use crate::toolchain::Toolchain;
+use crate::toolchain::project::Project;
 use crate::words;
 
 /// What steps are made from.
@@ -70,6 +71,12 @@ impl<'a> Build<'a> {
             build.introduce();
         }
         build.check_files()?;
+        if let Some(project) = toolchain.project.as_ref().filter(|_| invocation.has_cuda_source())
+            && let Some(fault) =
+                project.check_archs(build.policy.targets.images.keys().copied(), &toolchain.settings.archs)
+        {
+            fail!("{fault}");
+        }
         build.units = build.find_units()?;
         Ok(build)
     }
@@ -86,6 +93,29 @@ impl<'a> Build<'a> {
         }
         plan.write_database_entries();
         Ok(plan)
+    }
+
+    /// The code that it may have written.
+    pub fn outputs(&self) -> Vec<PathBuf> {
+        let invocation = self.invocation;
+        let extension = match invocation.goal() {
+            goal if goal <= Goal::Analysis || invocation.conduct.dryrun => return Vec::new(),
+            _ if self.links() => return vec![self.output("a.out")],
+            Goal::Ptx => ".ptx",
+            Goal::Cubin => ".cubin",
+            Goal::Fatbin => ".fatbin",
+            Goal::Assembly => ".s",
+            _ => ".o",
+        };
+        let sources = invocation.files().filter(|file| file.kind != Kind::Binary);
+        sources.map(|file| self.output(word![file.stem(), extension])).collect()
+    }
+
+    /// What a compile depends on beyond the files that it reads.
+    fn project_dependencies(&self) -> impl Iterator<Item = PathBuf> {
+        let is_wanted =
+            self.invocation.dependencies.wanted.is_some() && self.invocation.goal() > Goal::Dependencies;
+        self.toolchain.project.iter().filter(move |_| is_wanted).flat_map(Project::inputs)
     }
 
     /// Whether all files go into one.

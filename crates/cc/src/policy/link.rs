@@ -15,6 +15,10 @@ pub fn has_default_libraries(invocation: &Invocation) -> bool {
     !invocation.has_flag(&["-nostdlib", "-nodefaultlibs", "-nolibc"])
 }
 
+fn is_shared_library(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.to_string_lossy().contains(".so"))
+}
+
 fn is_static(invocation: &Invocation) -> bool {
     invocation.has_flag(&["-static", "--static", "-static-pie"])
 }
@@ -35,19 +39,14 @@ pub fn flags(invocation: &Invocation, root: &Path, inputs: &[PathBuf]) -> (Words
     }
     if has_default_libraries(invocation) {
         // CMake would take libraries that are named with -l for a part of the compiler.
-        let device_runtime = (!invocation.link.without_device_runtime).then_some("cudadevrt");
-        let libraries = match invocation.link.runtime {
-            Runtime::Static => [device_runtime, Some("cudart_static")],
-            Runtime::Shared => [device_runtime, Some("cudart")],
-            Runtime::None => [None, None],
-        };
-        after.extend(libraries.into_iter().flatten().map(|name| word!["--library=", name]));
+        after.extend(runtime_libraries(invocation).map(|name| word!["--library=", name]));
         after.push(root.join(LINK_SCRIPT).into());
     }
     // Only a program that needs one of the toolchain's shared libraries records where they are.
     let is_toolchains = |file: &PathBuf| {
-        file.file_name().is_some_and(|name| name.to_string_lossy().contains(".so"))
-            && file.canonicalize().is_ok_and(|real| real.parent() == Some(&lib))
+        is_shared_library(file)
+            && (file.with_file_name("").canonicalize().is_ok_and(|folder| folder == lib)
+                || file.canonicalize().is_ok_and(|real| real.parent() == Some(&lib)))
     };
     let openmp = invocation.has_flag(&["-fopenmp", "-fopenmp=libomp"]).then(|| lib.join("libomp.so"));
     if invocation.link.runtime == Runtime::Shared || inputs.iter().chain(&openmp).any(is_toolchains) {
@@ -56,7 +55,23 @@ pub fn flags(invocation: &Invocation, root: &Path, inputs: &[PathBuf]) -> (Words
         // kind is not inherited.
         before.push("--disable-new-dtags".into());
     }
+    // A library of the machine's needs others of the machine's, which the linker does not see.
+    let is_machines =
+        |file: &PathBuf| is_shared_library(file) && file.starts_with("/usr") && !file.starts_with(root);
+    if root.join("sysroot").exists() && inputs.iter().any(is_machines) {
+        before.push("--allow-shlib-undefined".into());
+    }
     (for_linker(before), [library_folders(root), for_linker(after)].concat())
+}
+
+pub fn runtime_libraries(invocation: &Invocation) -> impl Iterator<Item = &'static str> + use<> {
+    let device_runtime = (!invocation.link.without_device_runtime).then_some("cudadevrt");
+    let libraries = match invocation.link.runtime {
+        Runtime::Static => [device_runtime, Some("cudart_static")],
+        Runtime::Shared => [device_runtime, Some("cudart")],
+        Runtime::None => [None, None],
+    };
+    libraries.into_iter().flatten()
 }
 
 pub fn library_folders(root: &Path) -> Words {

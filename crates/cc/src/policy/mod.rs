@@ -88,9 +88,10 @@ impl Policy<'_> {
         } else if self.invocation.relocatable {
             macros.push("-D__CUDACC_RDC__".into());
         }
-        // CMake knows nvcc by this macro. Other CUDA sources get it file by file.
+        // CMake knows nvcc by this macro. Other CUDA sources get it file by file. C does not
+        // get it, or sccache would take the driver for NVIDIA's and replay its steps.
         let is_cmakes = self.invocation.is_nvcc() && source.path.ends_with("CMakeCUDACompilerId.cu");
-        if is_cmakes || (source.kind != Kind::Cuda && self.defines_nvcc()) {
+        if is_cmakes || (source.kind == Kind::Host && self.defines_nvcc()) {
             macros.push("-D__NVCC__".into());
         }
         macros

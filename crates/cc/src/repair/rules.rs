@@ -40,6 +40,8 @@ pub const RULES: &[Rule] = &[
     rule("'=' is ambiguous (with operand types", "named the type of empty braces", name_braces),
     rule("'template' keyword", "added the keyword template", add_template),
     rule("overloaded function could not be resolved", "added the keyword template", add_template_after_class),
+    rule("member function must be called", "added the keyword template", add_template_to_member),
+    rule("non-literal type", "made a constexpr function that cannot be constant inline", drop_constexpr),
     rule("missing 'typename' prior to", "added the keyword typename", add_typename),
     rule("constant expression", "named a static member by its class", avoid_this),
     rule("to follow '#pragma unroll'", "dropped an unroll pragma that has no loop", drop_unroll),
@@ -200,6 +202,23 @@ fn add_template_after_class(site: &Site) -> Option<Vec<Edit>> {
     let mut name = (site.at..site.statement(site.at).end).take_while(|&it| site.word(it) != "(");
     let end = name.find(|&it| site.spells(it, &[">", ":", ":"]) && site.word(it + 4) == "<")?;
     (site.remark == site.error).then(|| vec![site.insert_before(end + 3, "template ")])
+}
+
+/// `member.insert<wide()>(x)`, where the member's type depends on a parameter of its class.
+fn add_template_to_member(site: &Site) -> Option<Vec<Edit>> {
+    let is_member = matches!((site.before(site.at, 2), site.before(site.at, 1)), ("-", ">") | (_, "."));
+    let has_arguments = site.word(site.at + 1) == "<" || site.spells(site.at, &["operator", "(", ")", "<"]);
+    (is_member && has_arguments && site.remark == site.error)
+        .then(|| vec![site.insert_before(site.at, "template ")])
+}
+
+/// nvcc takes a variable such as a `std::vector` in a `constexpr` template, as C++23 does.
+fn drop_constexpr(site: &Site) -> Option<Vec<Edit>> {
+    let is_variable = site.remark == site.error && site.error.starts_with("variable of");
+    let mut heads = site.blocks().into_iter().rev().flat_map(|block| site.statement(block.start));
+    let keyword = heads.find(|&it| site.word(it) == "constexpr" && site.before(it, 1) != "if")?;
+    let is_inline = site.statement(keyword).any(|it| site.word(it).contains("inline"));
+    is_variable.then(|| vec![(site.span(keyword..keyword + 1), if is_inline { "" } else { "inline" }.into())])
 }
 
 fn add_typename(site: &Site) -> Option<Vec<Edit>> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod fatbinary;
 pub mod loader;
+pub mod project;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -26,11 +27,16 @@ pub const STREAMS_SOURCE: &str = "share/cuclang/streams.cpp";
 pub struct Toolchain {
     pub root: PathBuf,
     pub settings: Settings,
+    pub(crate) project: Option<project::Project>,
 }
 
 impl Toolchain {
     pub fn at(root: &Path) -> Result<Self> {
-        Ok(Self { root: root.to_owned(), settings: Settings::read(root)? })
+        Ok(Self {
+            root: root.to_owned(),
+            settings: Settings::read(root)?,
+            project: project::Project::of(root),
+        })
     }
 
     pub(crate) fn program(&self, name: &str) -> PathBuf {

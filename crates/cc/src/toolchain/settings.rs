@@ -27,6 +27,8 @@ pub struct Settings {
     pub device_flags: Vec<String>,
     /// Whether this CUDA's nvcc keeps kernels and device variables to their own file and library.
     pub keeps_kernels_private: bool,
+    /// Whether programs are built against this machine's own headers and libraries.
+    pub uses_system: bool,
     /// The newest symbol versions that every system which the programs are for has in its libstdc++.
     pub system_libstdcxx: Vec<String>,
     /// How the headers and libraries of each component that is not installed begin, and how to add it.
@@ -70,6 +72,7 @@ impl FromStr for Settings {
                 ("fix", name) => settings.fixes.push(name.into()),
                 ("device", flag) => settings.device_flags.push(flag.into()),
                 ("private", value) => settings.keeps_kernels_private = value == "true",
+                ("system", value) => settings.uses_system = value == "true",
                 ("libstdc++", version) => settings.system_libstdcxx.push(version.into()),
                 ("header", rest) => {
                     let header = rest.split_once(' ').map(|(start, advice)| (start.into(), advice.into()));
@@ -88,6 +91,7 @@ impl fmt::Display for Settings {
             values.iter().try_for_each(|value| writeln!(f, "{key} {value}"))
         }
         writeln!(f, "key {}\ncuda {}\nprivate {}", self.key, self.cuda, self.keeps_kernels_private)?;
+        writeln!(f, "system {}", self.uses_system)?;
         each(f, "arch", &self.archs)?;
         each(f, "possible", &self.possible_archs)?;
         each(f, "fix", &self.fixes)?;

@@ -58,7 +58,7 @@ proptest! {
     fn a_damaged_command_line_is_read_or_refused(line in damaged(LINE)) {
         let words = words::split(line.as_bytes());
         let settings = Settings { archs: vec![Sm::parse("90")?], ..Settings::default() };
-        let toolchain = Toolchain { root: "/nowhere".into(), settings };
+        let toolchain = Toolchain { root: "/nowhere".into(), settings, project: None };
         let here = Path::new("");
         for read in [args::clang::read(Driver::Cxx, &words, here), super::read(words, here)] {
             match read.and_then(|invocation| Targets::of(&invocation, &toolchain)) {
