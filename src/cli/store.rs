@@ -46,6 +46,7 @@ enum Command {
 #[derive(Serialize)]
 struct Listing {
     toolchains: Vec<Listed>,
+    header_cache_bytes: u64,
     bytes: u64,
 }
 
@@ -84,6 +85,9 @@ fn list(Context { store, .. }: &Context, json: bool) -> Result<()> {
     let toolchains = entries.iter().filter(is_toolchain).map(listed);
     let listing = Listing {
         toolchains: toolchains.sorted_by(|a, b| a.name.cmp(&b.name)).collect(),
+        header_cache_bytes: store::bytes(
+            &entries.iter().filter(|entry| entry.shelf == Shelf::Caches).cloned().collect_vec(),
+        ),
         bytes: store::bytes(&entries),
     };
     if json {
@@ -96,6 +100,7 @@ fn list(Context { store, .. }: &Context, json: bool) -> Result<()> {
         }
         projects.iter().try_for_each(|project| print(format_args!("  used by  {}\n", project.display())))?;
     }
+    print(format_args!("The header cache holds {}\n", DecimalBytes(listing.header_cache_bytes)))?;
     print(format_args!(
         "{} holds {}, with shared files counted once\n",
         store.root().display(),

@@ -51,6 +51,8 @@ pub enum Shelf {
     Shells,
     /// The digests of folders that manifests name.
     Surveys,
+    /// What the driver keeps to compile faster.
+    Caches,
     /// Archives, or as much of them as has arrived.
     Downloads,
     /// Entries on their way in or out.
@@ -58,7 +60,7 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::Projects,
         Self::Toolchains,
         Self::Systems,
@@ -67,6 +69,7 @@ impl Shelf {
         Self::Pulled,
         Self::Shells,
         Self::Surveys,
+        Self::Caches,
         Self::Downloads,
         Self::Staging,
     ];
@@ -81,13 +84,15 @@ impl Shelf {
             Self::Pulled => "pulled",
             Self::Shells => "shells",
             Self::Surveys => "surveys",
+            Self::Caches => "caches",
             Self::Downloads => "downloads",
             Self::Staging => "staging",
         }
     }
 
+    /// Whether its entries change, and so have no inventory.
     pub fn is_unfinished(self) -> bool {
-        matches!(self, Self::Downloads | Self::Staging)
+        matches!(self, Self::Caches | Self::Downloads | Self::Staging)
     }
 }
 

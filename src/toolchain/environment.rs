@@ -64,7 +64,7 @@ impl Environment {
             active.iter().map(Path::new).chain([folder]).any(|root| Path::new(value).starts_with(root))
         };
         let mut has_foreign_compiler = false;
-        for (name, program) in description.compiler.programs() {
+        for (name, program) in description.compilers() {
             let named = inherited(name).filter(|value| !value.is_empty() && !is_ours(value));
             let named = named.or(description.env.get(name).map(Into::into));
             has_foreign_compiler |= name != "CUDACXX" && named.as_ref().is_some_and(|value| value != program);

@@ -1,5 +1,5 @@
 // Must hold: C++ that nvcc takes and clang does not: no `template` keyword in a dependent call, `this` in a constant,
-// and a vector in a constexpr template.
+// a member of a dependent base, and a vector in a constexpr template.
 #include <vector>
 #include "check.h"
 template <int N> struct Tile {
@@ -18,7 +18,9 @@ template <class T> struct Holder {
   constexpr int size() const { std::vector<int> three(3); return three.size(); }
 };
 template <class T> int Holder<T>::sum(T x) const { return adder.twice<one()>(x) + this->adder.operator()<2>(x); }
-template <int N> __global__ void k(int* out) { *out = Tile<N>::plus<1>(N) + Tile<N>{}.width(); }
+template <class T> struct Base { __device__ T same(T x) const { return x; } };
+template <class T> struct Derived : Base<T> { __device__ T get(T x) const { return same(x); } };
+template <int N> __global__ void k(int* out) { *out = Tile<N>::plus<1>(Derived<int>{}.get(N)) + Tile<N>{}.width(); }
 int main() {
   int* out = zeroed<int>(1);
   k<3><<<1, 1>>>(out);

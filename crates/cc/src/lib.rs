@@ -15,6 +15,7 @@ pub mod compdb;
 mod exec;
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzz;
+mod headers;
 mod ir;
 mod plan;
 mod policy;

@@ -47,8 +47,10 @@ impl Compiler {
     }
 
     /// The variables that name compilers to build systems, each with its program.
-    pub fn programs(self) -> [(&'static str, &'static str); 3] {
+    fn programs(self, takes_nvccs_dialect: bool) -> [(&'static str, &'static str); 3] {
         match self {
+            // Projects ask CMake which compiler they have, and many know only NVIDIA's.
+            Self::Clang if takes_nvccs_dialect => [("CC", "clang"), ("CXX", "clang++"), ("CUDACXX", "nvcc")],
             Self::Clang => [("CC", "clang"), ("CXX", "clang++"), ("CUDACXX", "clang++")],
             Self::Nvidia => [("CC", "gcc"), ("CXX", "g++"), ("CUDACXX", "nvcc")],
         }
@@ -79,6 +81,10 @@ pub struct Description {
 }
 
 impl Description {
+    pub fn compilers(&self) -> [(&'static str, &'static str); 3] {
+        self.compiler.programs(self.fixes.iter().any(|fix| fix == "nvcc-macro"))
+    }
+
     pub fn needs(&self) -> Needs<'_> {
         Needs { cuda: &self.cuda, archs: &self.archs, ptx_of: &self.ptx_of }
     }

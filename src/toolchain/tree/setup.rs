@@ -273,7 +273,7 @@ impl Setup<'_, '_> {
     fn build_system_files(&mut self) -> Result<()> {
         let archs = self.plan.request.archs.iter().map(|arch| arch.bare()).join(" ");
         let mut text = include_str!("toolchain.cmake").replace("@ARCHS@", &archs);
-        for (variable, program) in self.plan.compiler.programs() {
+        for (variable, program) in self.plan.describe().compilers() {
             let own = format!("${{CUDAToolkit_ROOT}}/bin/{program}");
             let is_own = self.plan.compiler.has(program, self.plan.request.sysroot);
             text = text.replace(&format!("@{variable}@"), if is_own { &own } else { program });

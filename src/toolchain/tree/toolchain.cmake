@@ -1,9 +1,9 @@
-# Written by cuclang, for `cmake --toolchain`. Add -DCMAKE_CUDA_COMPILER=nvcc for nvcc.
+# Written by cuclang, for `cmake --toolchain`. -DCMAKE_CUDA_COMPILER takes nvcc or clang++.
 get_filename_component(CUDAToolkit_ROOT "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(CMAKE_C_COMPILER "@CC@")
 set(CMAKE_CXX_COMPILER "@CXX@")
-if(CMAKE_CUDA_COMPILER STREQUAL "nvcc")
-  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_ROOT}/bin/nvcc" CACHE FILEPATH "CUDA compiler" FORCE)
+if(CMAKE_CUDA_COMPILER MATCHES "^(nvcc|clang[+][+])$")
+  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_ROOT}/bin/${CMAKE_CUDA_COMPILER}" CACHE FILEPATH "CUDA compiler" FORCE)
 elseif(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER "@CUDACXX@" CACHE FILEPATH "CUDA compiler")
 endif()

@@ -53,7 +53,7 @@ fn every_build_system_takes_a_new_toolchain_for_every_object_or_fails() {
     site.0.write("Makefile", "app: a.o b.o\n\tnvcc a.o b.o -o app\na.o: a.cu\n\tnvcc -c a.cu\n");
     site.shell(
         "echo \"[binaries]\ncuda = 'nvcc'\" > plain.ini\n\
-         cuclang run -- sh -ec 'export CUDAARCHS=90; cmake -G Ninja -B ninja; cmake -B make -DCMAKE_CUDA_COMPILER=nvcc; meson setup --native-file plain.ini meson'",
+         cuclang run -- sh -ec 'export CUDAARCHS=90; cmake -G Ninja -B ninja; cmake -B make -DCMAKE_CUDA_COMPILER=clang++; meson setup --native-file plain.ini meson'",
     )
     .succeeds();
     let builds = [

@@ -70,8 +70,8 @@ impl Kitchen {
 }
 
 #[test]
-fn cmake() {
-    let kitchen = Kitchen::new(COMPONENTS).cook("CMake");
+fn cmake_with_clang() {
+    let kitchen = Kitchen::new(COMPONENTS).cook("CMake with clang++");
     kitchen.cuda_compiler().exits(0, &["Clang"]);
     kitchen.assert_serves("build/app");
     kitchen.assert_serves("build/as_cxx/whole");
@@ -81,8 +81,8 @@ fn cmake() {
 }
 
 #[test]
-fn cmake_with_nvcc_and_then_clangd() {
-    let kitchen = Kitchen::new(COMPONENTS).cook("CMake with nvcc");
+fn cmake_and_then_clangd() {
+    let kitchen = Kitchen::new(COMPONENTS).cook("CMake");
     kitchen.cuda_compiler().exits(0, &["NVIDIA"]);
     kitchen.assert_serves("build/app");
 

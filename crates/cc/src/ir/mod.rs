@@ -25,7 +25,7 @@ pub use agreement::{Disagreement, compare, match_lambdas, match_statics};
 pub use captures::captures;
 pub use module::Module;
 pub use ptx::rewrite_ptx;
-pub use registration::{Registered, registered};
+pub use registration::{Registered, device_variables, registered};
 pub use stubs::VISIBILITY_MARKER;
 
 use crate::error::Result;

@@ -16,6 +16,17 @@ const FRONT_END_ONLY: [&str; 6] = [
     "-serialize-diagnostic-file",
 ];
 
+#[rustfmt::skip]
+const OF_ONE_FILE: [&str; 9] = [
+    "-coverage-data-file=", "-coverage-notes-file=", "-cuid=", "-disable-llvm-passes", "-emit-llvm", "-fcoverage-compilation-dir=",
+    "-fdebug-compilation-dir=", "-object-file-name=", "-sys-header-deps",
+];
+#[rustfmt::skip]
+const OF_ONE_FILE_WITH_VALUE: [&str; 9] = [
+    "-MT", "-dependency-file", "-dumpdir", "-dwarf-debug-flags", "-main-file-name", "-record-command-line", "-split-dwarf-file",
+    "-split-dwarf-output", "-stack-usage-file",
+];
+
 #[derive(Clone)]
 pub struct Cc1 {
     options: Words,
@@ -54,6 +65,29 @@ impl Cc1 {
     pub fn without(mut self, is_unwanted: impl Fn(&OsStr) -> bool) -> Self {
         self.options.retain(|word| !is_unwanted(word));
         self
+    }
+
+    /// Without an option whose value is the next word.
+    pub fn without_pair(mut self, name: &str) -> Self {
+        while let Some(place) = self.options.iter().position(|word| word == name) {
+            self.options.drain(place..(place + 2).min(self.options.len()));
+        }
+        self
+    }
+
+    /// With no action, and nothing that names the file or its outputs.
+    pub fn for_any_file(&self) -> Self {
+        let job = self.front_end().without(|word| OF_ONE_FILE.iter().any(|start| word.begins(start)));
+        OF_ONE_FILE_WITH_VALUE.into_iter().fold(job, Self::without_pair)
+    }
+
+    pub fn reading(mut self, file: &Path) -> Self {
+        self.input[2] = file.into();
+        self
+    }
+
+    pub fn options(self) -> Words {
+        self.options
     }
 
     /// The first half of the job: from source to IR as text, which nothing has optimised.

@@ -66,12 +66,12 @@ impl<'a> Plan<'a> {
         let mut parsed = Vec::new();
         // The host's tends to take longest.
         for pass in unit.passes.iter().rev() {
-            parsed.push(self.parse(unit, pass, build.front_end(unit, pass)));
+            parsed.push(self.front_end(unit, pass));
         }
-        let written = self.write_rule(parsed.clone(), unit);
         let reconciled =
             self.task(parsed, "Compare the passes, and rewrite the device's IR", || build.reconcile(unit));
-        written.into_iter().chain([reconciled]).collect()
+        // That may have parsed again.
+        self.write_rule(vec![reconciled], unit).into_iter().chain([reconciled]).collect()
     }
 
     fn object(&mut self, unit: &'a Unit, ready: &[Id]) -> Result<()> {

@@ -65,7 +65,7 @@ fn merge(head: &[u8], rules: &[Vec<u8>], phony_targets: bool) -> Vec<u8> {
 }
 
 /// The names stay escaped as they are.
-fn prerequisites(rule: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn prerequisites(rule: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut previous = b' ';
     let ends_name = move |&byte: &u8| {
         let is_escaped = std::mem::replace(&mut previous, byte) == b'\\';
@@ -73,6 +73,13 @@ fn prerequisites(rule: &[u8]) -> impl Iterator<Item = &[u8]> {
     };
     let names = rule.strip_prefix(b"object:").unwrap_or(rule).split(ends_name);
     names.filter(|name| !matches!(*name, b"" | b"\\"))
+}
+
+pub fn unescape(name: &[u8]) -> PathBuf {
+    let is_escape = |at: usize| matches!(&name[at..], [b'\\', b'#' | b' ', ..]);
+    let plain: Vec<_> = (0..name.len()).filter(|&at| !is_escape(at)).map(|at| name[at]).collect();
+    let pieces = plain.chunk_by(|one, next| *one == b'$' && *next == b'$');
+    OsString::from_vec(pieces.flat_map(|piece| &piece[..piece.len().div_ceil(2)]).copied().collect()).into()
 }
 
 pub fn escape(file: &OsStr) -> OsString {
@@ -108,6 +115,7 @@ mod tests {
 
         #[test]
         fn a_rule_names_each_file_once(files in prop::collection::btree_set("[a-z][a-z #$.:é]{0,8}", 1..5)) {
+            prop_assert!(files.iter().all(|file| unescape(escape(file.as_ref()).as_bytes()).as_os_str() == &**file));
             let files: Vec<_> = files.iter().map(|file| escape(file.as_ref()).into_string().unwrap()).collect();
             let rule = format!("object: {}\n", files.join(" ")).into_bytes();
             let merged = merge(b"t :", &[rule.clone(), rule], false);

@@ -10,11 +10,12 @@ use std::path::Path;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf};
 
-use super::{Plan, relocatable};
+use super::Plan;
 use crate::args::Driver;
 use crate::error::Result;
 use crate::policy::link::for_linker;
 use crate::toolchain::STREAMS_SOURCE;
+use crate::toolchain::mapped;
 use crate::words::Words;
 
 const NAME: &str = "libstdc++.so.6";
@@ -48,7 +49,7 @@ fn write_stand_in(
     newest: &[String],
     path: &Path,
 ) -> std::result::Result<(), Box<dyn std::error::Error>> {
-    let bytes = &*relocatable::map(library).ok_or("it cannot be read")?;
+    let bytes = &*mapped(library).ok_or("it cannot be read")?;
     let header = elf::FileHeader64::<LittleEndian>::parse(bytes)?;
     let sections = header.sections(LittleEndian, bytes)?;
     let versions = sections.versions(LittleEndian, bytes)?.ok_or("it has no versions")?;

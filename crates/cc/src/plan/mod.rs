@@ -8,6 +8,7 @@ mod device_link;
 mod libstdcxx;
 mod link;
 mod pass;
+mod precompiled;
 mod preprocess;
 mod reconcile;
 mod relocatable;
@@ -18,12 +19,14 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use unit::Unit;
 
 use crate::args::{Goal, Invocation, Kind, Targets};
 use crate::error::Result;
 use crate::exec::{Job, Runner, Tool, say};
+use crate::headers::Cache;
 use crate::policy::{self, Policy};
 use crate::toolchain::Toolchain;
 use crate::toolchain::project::Project;
@@ -36,6 +39,7 @@ pub struct Build<'a> {
     policy: Policy<'a>,
     runner: &'a Runner<'a>,
     units: Vec<Unit<'a>>,
+    headers: OnceLock<Option<Cache>>,
 }
 
 pub struct Plan<'a> {
@@ -66,7 +70,8 @@ impl<'a> Build<'a> {
     pub fn new(invocation: &'a Invocation, toolchain: &'a Toolchain, runner: &'a Runner<'a>) -> Result<Self> {
         let targets = Targets::of(invocation, toolchain)?;
         let policy = Policy { invocation, settings: &toolchain.settings, targets };
-        let mut build = Self { invocation, toolchain, policy, runner, units: Vec::new() };
+        let mut build =
+            Self { invocation, toolchain, policy, runner, units: Vec::new(), headers: OnceLock::new() };
         if invocation.is_nvcc() {
             build.introduce();
         }

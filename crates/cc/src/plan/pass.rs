@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::cc1::Cc1;
 use super::unit::{Pass, Unit};
 use super::{Action, Build, Id, Plan};
 use crate::args::Kind;
@@ -21,14 +22,18 @@ impl<'a> Plan<'a> {
         if let Some(output) = &pass.output {
             tool = tool.writing("-o", output);
         }
-        let first = self.parse(unit, pass, tool);
+        let build = self.build;
+        let first = self.add([], Action::Tend(tool, Box::new(|tool| build.parse(unit, pass, tool))));
         self.sequel(first, pass)
     }
 
-    /// Every job that parses source is run from here.
-    pub(super) fn parse(&mut self, unit: &'a Unit, pass: &'a Pass, tool: Tool) -> Id {
+    pub(super) fn front_end(&mut self, unit: &'a Unit, pass: &'a Pass) -> Id {
         let build = self.build;
-        self.add([], Action::Tend(tool, Box::new(|tool| build.parse(unit, pass, tool))))
+        let parse = |tool: &Tool| match build.parse_precompiled(unit, pass) {
+            Some(output) => build.runner.report(tool, output).map(drop),
+            None => build.parse(unit, pass, tool),
+        };
+        self.add([], Action::Tend(build.front_end(unit, pass), Box::new(parse)))
     }
 
     pub(super) fn back_end(&mut self, after: Vec<Id>, unit: &'a Unit, pass: &'a Pass, output: &Path) -> Id {
@@ -46,6 +51,10 @@ impl<'a> Plan<'a> {
 
 impl Build<'_> {
     pub(super) fn front_end(&self, unit: &Unit, pass: &Pass) -> Tool {
+        self.cc1(unit, &self.front_end_job(unit, pass)).writing("-o", unit.pass_path(pass.sm, "ll"))
+    }
+
+    pub(super) fn front_end_job(&self, unit: &Unit, pass: &Pass) -> Cc1 {
         let mut job = pass.job.front_end();
         if pass.sm.is_none() {
             job = job.with(self.visibility_marker(pass).unwrap_or_default());
@@ -54,7 +63,7 @@ impl Build<'_> {
                 job = job.with(words!["-fcuda-include-gpubinary", "/dev/null"]);
             }
         }
-        self.cc1(unit, &job).writing("-o", unit.pass_path(pass.sm, "ll"))
+        job
     }
 
     fn parse(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<()> {

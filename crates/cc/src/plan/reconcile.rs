@@ -12,12 +12,22 @@ use crate::words::{Text, Words};
 struct Compared {
     devices: Vec<(Sm, Module)>,
     registered: Option<Vec<Registered>>,
+    /// The names in the source of the device variables that the host has.
+    variables: Vec<String>,
     disagreement: Option<Disagreement>,
 }
 
 impl Build<'_> {
     pub(super) fn reconcile(&self, unit: &Unit) -> Result<()> {
         let mut compared = self.compare(unit)?;
+        let is_in_doubt = compared.disagreement.is_some() || self.may_have_lost(unit, &compared.variables);
+        if is_in_doubt && self.distrust_headers(unit) {
+            for pass in &unit.passes {
+                self.runner
+                    .run(&self.reading_copies(unit, pass, &self.front_end(unit, pass))?.args(["-w"]))?;
+            }
+            compared = self.compare(unit)?;
+        }
         if compared.disagreement.as_ref().is_some_and(|it| it.is_of_captures) && self.capture_alike(unit)? {
             compared = self.compare(unit)?;
         }
@@ -48,10 +58,13 @@ impl Build<'_> {
     fn compare(&self, unit: &Unit) -> Result<Compared> {
         let read = |sm| Ok((sm, Module::read(&unit.pass_path(Some(sm), "ll"))?));
         let devices = unit.passes.iter().filter_map(|pass| pass.sm).map(read).collect::<Result<_>>()?;
-        let mut compared = Compared { devices, registered: None, disagreement: None };
+        let mut compared = Compared { devices, registered: None, variables: Vec::new(), disagreement: None };
         if unit.host().is_some() && !compared.devices.is_empty() {
             let host = Module::read(&unit.pass_path(None, "ll"))?;
             let registered = compared.registered.insert(ir::registered(&host));
+            if unit.host().is_some_and(|host| host.precompiled.get().is_some()) {
+                compared.variables = ir::device_variables(&host);
+            }
             if self.toolchain.settings.has_fix("agreement") {
                 compared.devices.iter_mut().for_each(|(_, device)| ir::match_lambdas(registered, device));
                 compared.disagreement = ir::compare(&host, registered, &compared.devices).err();

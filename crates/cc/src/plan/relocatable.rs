@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use memmap2::Mmap;
 use object::read::archive::ArchiveFile;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf};
 
 use crate::sm::Sm;
+use crate::toolchain::mapped;
 
 #[derive(Default)]
 pub struct Survey {
@@ -43,7 +42,7 @@ impl Survey {
 
     /// Returns whether the file lists any module.
     fn read(&mut self, file: &Path) -> bool {
-        let Some(bytes) = map(file) else { return false };
+        let Some(bytes) = mapped(file) else { return false };
         let Ok(archive) = ArchiveFile::parse(&*bytes) else { return self.read_object(&bytes).is_some() };
         let read_member = |member: object::read::archive::ArchiveMember| match member.is_thin() {
             true => self.read(&file.with_file_name(OsStr::from_bytes(member.name()))),
@@ -72,11 +71,6 @@ impl Survey {
         }
         Some(())
     }
-}
-
-pub fn map(file: &Path) -> Option<Mmap> {
-    // SAFETY: a build that rewrites a file while it is being linked is already broken.
-    file.is_file().then(|| unsafe { Mmap::map(&File::open(file).ok()?).ok() }).flatten()
 }
 
 /// The architectures of a fat binary's machine code, or of its PTX if it has no other.

@@ -14,6 +14,7 @@ use twox_hash::XxHash3_64;
 
 use super::Build;
 use super::cc1::Cc1;
+use super::precompiled::Used;
 use crate::args::{Driver, File, Goal, Headers, Kind, Scope, Side};
 use crate::error::Result;
 use crate::exec::{Input, Job, Tool};
@@ -41,6 +42,7 @@ pub struct Pass {
     /// What it meant to run then, such as an assembler.
     pub sequel: Vec<Tool>,
     pub copies: Mutex<Copies>,
+    pub precompiled: OnceLock<Used>,
 }
 
 impl Unit<'_> {
@@ -65,7 +67,7 @@ impl Unit<'_> {
     }
 
     /// Whether the source can be read only once.
-    fn reads_input(&self) -> bool {
+    pub fn reads_input(&self) -> bool {
         self.is_standard_input() || self.file.path.metadata().is_ok_and(|file| file.file_type().is_fifo())
     }
 }
@@ -245,7 +247,14 @@ impl<'a> Build<'a> {
                 job.with((headers == Headers::All).then(|| "-sys-header-deps".into()).into_iter().collect());
             job = job.with(dependencies.may_be_missing.then(|| "-MG".into()).into_iter().collect());
         }
-        Ok(Pass { sm, job, output: output.map(Into::into), sequel: Vec::new(), copies: Mutex::default() })
+        Ok(Pass {
+            sm,
+            job,
+            output: output.map(Into::into),
+            sequel: Vec::new(),
+            copies: Mutex::default(),
+            precompiled: OnceLock::new(),
+        })
     }
 
     /// Every job of clang's compiler is started by a tool from here.

@@ -41,6 +41,7 @@ pub const RULES: &[Rule] = &[
     rule("'template' keyword", "added the keyword template", add_template),
     rule("overloaded function could not be resolved", "added the keyword template", add_template_after_class),
     rule("member function must be called", "added the keyword template", add_template_to_member),
+    rule("from dependent base class", "named a member of a base class with this->", add_this),
     rule("non-literal type", "made a constexpr function that cannot be constant inline", drop_constexpr),
     rule("missing 'typename' prior to", "added the keyword typename", add_typename),
     rule("constant expression", "named a static member by its class", avoid_this),
@@ -219,6 +220,13 @@ fn drop_constexpr(site: &Site) -> Option<Vec<Edit>> {
     let keyword = heads.find(|&it| site.word(it) == "constexpr" && site.before(it, 1) != "if")?;
     let is_inline = site.statement(keyword).any(|it| site.word(it).contains("inline"));
     is_variable.then(|| vec![(site.span(keyword..keyword + 1), if is_inline { "" } else { "inline" }.into())])
+}
+
+/// nvcc looks in a base class that depends on a template's parameter, once it knows that class.
+fn add_this(site: &Site) -> Option<Vec<Edit>> {
+    let is_member = site.remark == site.error && site.quoted(0) == Some(site.word(site.at));
+    let keyword = if site.word(site.at + 1) == "<" { "this->template " } else { "this->" };
+    is_member.then(|| vec![site.insert_before(site.at, keyword)])
 }
 
 fn add_typename(site: &Site) -> Option<Vec<Edit>> {

@@ -55,3 +55,8 @@ impl Toolchain {
         loader::tool(&self.root, &self.root.join(REAL_CLANG), &self.program("clang")).args(words)
     }
 }
+
+pub(crate) fn mapped(file: &Path) -> Option<memmap2::Mmap> {
+    // SAFETY: a build that rewrites a file while it is being read is already broken.
+    file.is_file().then(|| unsafe { memmap2::Mmap::map(&std::fs::File::open(file).ok()?).ok() }).flatten()
+}

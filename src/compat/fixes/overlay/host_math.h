@@ -1,5 +1,8 @@
+#include <assert.h>
 #include <math.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <time.h>
 #define __CUCLANG_HOST(name, result, first, second, value) \
   static inline __host__ __attribute__((unused)) result name(const first __a, const second __b) { return value; }
 #define __CUCLANG_INTEGERS(result, first, second)                                                 \

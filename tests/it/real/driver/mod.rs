@@ -3,6 +3,7 @@
 mod agreement;
 mod compdb;
 mod dialect;
+mod headers;
 mod inputs;
 mod nvcc;
 mod options;
