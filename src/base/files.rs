@@ -64,6 +64,9 @@ pub fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) ->
     // The name is fixed, so that a rerun takes over what a killed run has left.
     let draft = path.with_file_name(format!(".{}.partial", path.file_name().unwrap_or_default().display()));
     let mut file = claim_draft(&draft)?;
+    if let Ok(old) = path.metadata() {
+        file.set_permissions(old.permissions())?;
+    }
     write(file.file_mut())
         .and_then(|()| Ok(fs::rename(&draft, &path)?))
         .inspect_err(|_| drop(fs::remove_file(&draft)))

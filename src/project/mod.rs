@@ -86,7 +86,7 @@ impl Project {
         let owner = Owner {
             manifest: &self.manifest_path,
             lock: &self.lock_path,
-            has_matrix: self.manifest.requests.len() > 1,
+            is_default: self.manifest.select(None).is_ok_and(|default| default == request),
             without_fixes: &[],
         };
         Ok(Installer { fetcher, plan, owner, probe: smoke::probe_untested })

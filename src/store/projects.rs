@@ -57,11 +57,11 @@ impl Store {
             && outputs(&state).filter_map(|file| Elf::read(&file).ok()?).any(is_served)
     }
 
-    /// Removes the states of toolchains that are gone for good, and the records of files that are.
-    pub(super) fn tidy_states(&self, is_used: impl Fn(&str) -> bool) -> io::Result<()> {
+    /// Removes the states of projects that are gone, and the records of files that are.
+    pub(super) fn tidy_states(&self) -> io::Result<()> {
         for state in paths_in(&self.root.join(STATES)) {
             let key = state.file_name().unwrap_or_default().to_string_lossy();
-            if is_used(&key) || self.has(Shelf::Projects, &key) {
+            if state.join(INPUTS[0]).try_exists().unwrap_or(true) || self.has(Shelf::Projects, &key) {
                 paths_in(&state.join(OUTPUTS))
                     .iter()
                     .filter(|link| !link.exists())

@@ -117,10 +117,8 @@ impl Store {
                 let claim = Claim::if_free(self.lock_file(entry.key.trim_end_matches("-former"))?)?;
                 claim.map_or(Ok(()), |claim| self.remove(entry, &claim))
             })?;
-            let (gone, living): (Vec<_>, Vec<_>) =
-                self.projects()?.into_iter().partition(KnownProject::is_gone);
-            self.tidy_states(|key| living.iter().any(|project| project.uses(key)))?;
-            gone.iter().try_for_each(KnownProject::forget)?;
+            self.tidy_states()?;
+            self.projects()?.iter().filter(|project| project.is_gone()).try_for_each(KnownProject::forget)?;
         }
         Ok(Collected { entries, bytes })
     }

@@ -1,7 +1,7 @@
 //! The path that stays the same for a project, whatever its manifest comes to say.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use cuclang_cc::toolchain::REAL_CLANG;
@@ -32,14 +32,14 @@ const OWN_FOLDERS: [&str; 7] =
 pub struct Owner<'a> {
     pub manifest: &'a Path,
     pub lock: &'a Path,
-    /// If it has, each entry has a path of its own.
-    pub has_matrix: bool,
+    /// The entry that is used unless another is named has one path, whichever it is.
+    pub is_default: bool,
     pub without_fixes: &'a [String],
 }
 
 impl Installer<'_> {
     pub fn slot_key(&self) -> String {
-        let entry = self.owner.has_matrix.then_some(&self.plan.locked.name);
+        let entry = (!self.owner.is_default).then_some(&self.plan.locked.name);
         Digest::of(&(self.own_key(""), entry, self.plan.compiler, self.owner.without_fixes)).short()
     }
 
@@ -47,6 +47,8 @@ impl Installer<'_> {
     pub fn in_store(&self) -> Result<Toolchain> {
         let (store, key, description) = (self.fetcher.store, self.slot_key(), self.plan.describe());
         let (root, state) = (store.shelf(Shelf::Projects).join(&key), store.state(&key));
+        // Before the install, during which they may be edited again.
+        let fingerprint = project::fingerprint([self.owner.manifest, self.owner.lock]);
         let _umask = FixedUmask::set();
         let shared = self.may_share(&description).then(|| self.shared()).transpose()?;
         let former = || Toolchain::at(&root).ok().map(|toolchain| toolchain.description);
@@ -71,11 +73,11 @@ impl Installer<'_> {
             }
             installed => installed?,
         };
-        if let Some(fingerprint) = project::fingerprint(&state)
+        if let Some(fingerprint) = fingerprint.filter(|_| state.exists())
             && !fs::read(state.join(ANSWERED)).is_ok_and(|answered| answered == fingerprint.as_bytes())
         {
             match files::replace_with(&state.join(ANSWERED), |file| {
-                Ok(io::Write::write_all(file, fingerprint.as_bytes())?)
+                Ok(file.write_all(fingerprint.as_bytes())?)
             }) {
                 // The driver would refuse to work at the project's own path.
                 Err(_) if store.is_read_only() && self.may_share(&description) => {
@@ -114,7 +116,9 @@ impl Installer<'_> {
             return Ok(());
         }
         if let Some(former) = former.filter(|former| former.archs != new.archs) {
-            fs::write(state.join(FORMER_ARCHS), former.archs.iter().map(|arch| arch.bare()).join(";"))?;
+            let mut record =
+                fs::OpenOptions::new().append(true).create(true).open(state.join(FORMER_ARCHS))?;
+            writeln!(record, "{}", former.archs.iter().map(|arch| arch.bare()).join(";"))?;
         }
         // Make sees no other reason to build a file again that has no dependency file.
         let long_ago = Timespec { tv_sec: 1, tv_nsec: 0 };

@@ -19,6 +19,14 @@ macro_rules! fast {
 
 pub const FIXES: &[Fix] = &[
     Fix {
+        name: "host-constants",
+        reason: "host code reads garbage from a constexpr __device__ variable",
+        probe: "device_constexpr",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "redux-operands",
         reason: "every __reduce_*_sync passes its mask and value in the wrong order",
         probe: "redux_family",

@@ -1,5 +1,6 @@
 //! Adds to a manifest's text and removes from it, and leaves the rest as it was typed.
 
+use itertools::Itertools;
 use toml_edit::{Array, DocumentMut, Item, TableLike, Value};
 
 use crate::base::error::{Error, Result};
@@ -89,8 +90,17 @@ fn edited(
     let mut document: DocumentMut =
         body.replace("\r\n", "\n").parse().map_err(|error| Error::foreign(&error))?;
     words.iter().try_for_each(|word| edit(&mut document, word))?;
-    let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    Ok(text[..text.len() - body.len()].to_owned() + &document.to_string().replace('\n', line_end))
+    // The library ends every line in the same way.
+    let lines = body.split_inclusive('\n').map(|line| (line.trim_end_matches(['\r', '\n']), line));
+    let (mut typed, line_end) =
+        (lines.rev().into_group_map(), if body.contains("\r\n") { "\r\n" } else { "\n" });
+    let as_typed = |line| match typed.get_mut(line).and_then(Vec::pop) {
+        Some(typed) if typed.ends_with('\n') => typed.to_owned(),
+        _ => format!("{line}{line_end}"),
+    };
+    let edited = document.to_string();
+    let edited = text[..text.len() - body.len()].to_owned() + &edited.lines().map(as_typed).join("");
+    Ok(if body.ends_with('\n') { edited } else { edited.trim_end_matches(['\r', '\n']).into() })
 }
 
 fn list_of(name: &str) -> Option<(&'static str, &'static str, Find)> {
@@ -193,7 +203,11 @@ mod tests {
     fn adding_and_removing_leave_the_text_as_it_was() {
         let inline = "llvm = { version = 22, tools = ['lld'] }\ncuda.version = 12.9\ncuda.libraries = ['npp']\npackages.make = '*'\n";
         let with_tools = TYPED.replace("[cuda]", "tools = [\"lld\"]\n[cuda]");
-        for text in [format!("\u{feff}{}", with_tools.replace('\n', "\r\n")), with_tools, inline.into()] {
+        for text in [
+            format!("\u{feff}{}", with_tools.replace('\n', "\r\n")),
+            with_tools.replacen('\n', "\r\n", 2),
+            inline.trim_end().into(),
+        ] {
             let names = words("nvtx clangd ninja");
             let added = add(&text, &names).unwrap();
             assert!(names.iter().all(|name| added.contains(name)), "{added}");

@@ -82,8 +82,10 @@ fn cmake_is_not_left_with_the_old_architectures() {
     let build = "cuclang run -- cmake --build build";
     site.shell(&format!("sed -i s/sm_80/sm_86/ cuclang.toml; {build}"))
         .exits(1, &["-DCMAKE_CUDA_ARCHITECTURES=86"]);
-    site.shell(&format!("cmake build -DCMAKE_CUDA_ARCHITECTURES=86; {build}; cuobjdump -lelf build/app"))
-        .exits(0, &["sm_86"]);
+    site.shell(&format!("touch CMakeLists.txt; sed -i s/sm_86/sm_89/ cuclang.toml; {build}"))
+        .exits(1, &["ARCHITECTURES=89"]);
+    site.shell(&format!("cmake build -DCMAKE_CUDA_ARCHITECTURES=80; {build}; cuobjdump -lelf build/app"))
+        .exits(0, &["sm_80"]);
 }
 
 #[test]

@@ -12,9 +12,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use memchr::memmem;
 use twox_hash::XxHash3_64;
 
-/// Their values differ from one compile to the next.
-const UNREPEATABLE: [&str; 5] =
-    ["__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__", "pragma clang section"];
+/// A precompiled header would not give these their effect of the moment.
+const UNREPEATABLE: [&str; 6] =
+    ["__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__", "pragma clang section", "redefine_extname"];
 /// A precompiled header forgets what has been pushed and not popped.
 const STACKS: [[&str; 2]; 3] =
     [["visibility push", "visibility pop"], ["attribute push", "attribute pop"], ["push_macro", "pop_macro"]];
@@ -103,6 +103,12 @@ impl Record {
     pub fn fingerprint(&self, folders: &[(&OsStr, &Path)], mut hasher: XxHash3_64) -> u64 {
         self.hash(&mut hasher);
         self.files.iter().for_each(|file| fs::read(file).ok().hash(&mut hasher));
+        self.files
+            .iter()
+            .any(|file| file.is_relative())
+            .then(std::env::current_dir)
+            .map(Result::ok)
+            .hash(&mut hasher);
         let own: BTreeSet<_> = self.files.iter().filter_map(|file| file.parent()).collect();
         let names: HashSet<&[u8]> = self.names.iter().map(Vec::as_slice).collect();
         // No listing of a folder shows these.

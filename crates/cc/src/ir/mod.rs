@@ -7,6 +7,7 @@ mod captures;
 mod conversions;
 mod embed;
 mod extern_kernels;
+pub mod host_constants;
 mod lexer;
 mod libdevice;
 mod managed;
@@ -25,7 +26,7 @@ pub use agreement::{Disagreement, compare, match_lambdas, match_statics};
 pub use captures::captures;
 pub use module::Module;
 pub use ptx::rewrite_ptx;
-pub use registration::{Registered, device_variables, registered};
+pub use registration::{Registered, registered};
 pub use stubs::VISIBILITY_MARKER;
 
 use crate::error::Result;

@@ -1,8 +1,8 @@
 //! The kernels and variables that host code tells the CUDA runtime of.
 
 use super::Module;
-use super::lexer::{lex, list, tokens};
-use super::module::{name_of, string_in};
+use super::lexer::{lex, list};
+use super::module::string_in;
 
 pub struct Registered {
     pub is_kernel: bool,
@@ -30,21 +30,4 @@ pub fn registered(module: &Module) -> Vec<Registered> {
         })
     };
     item("@__cuda_register_globals").unwrap_or_default().lines().filter_map(entry).collect()
-}
-
-/// What the source calls the variables that the host's module stands in for, registered or not.
-pub fn device_variables(host: &Module) -> Vec<String> {
-    let is_stand_in = |item: &&String| {
-        item.starts_with('@') && tokens(item).take_while(|it| *it != "align").any(|it| it == "undef")
-    };
-    let unqualified = |symbol: &str| {
-        let demangled = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
-        let name = demangled.and_then(|symbol| symbol.demangle().ok()).unwrap_or(symbol.into());
-        name.split('<').next().and_then(|name| name.rsplit("::").next()).unwrap_or_default().to_owned()
-    };
-    host.items
-        .iter()
-        .filter(is_stand_in)
-        .filter_map(|item| Some(unqualified(name_of(item)?.bare())))
-        .collect()
 }

@@ -27,6 +27,12 @@ const OF_ONE_FILE_WITH_VALUE: [&str; 9] = [
     "-split-dwarf-output", "-stack-usage-file",
 ];
 
+/// Each names a folder of headers in its next word.
+#[rustfmt::skip]
+pub const FOLDER_OPTIONS: [&str; 8] = [
+    "-I", "-c-isystem", "-cxx-isystem", "-idirafter", "-internal-externc-isystem", "-internal-isystem", "-iquote", "-isystem",
+];
+
 #[derive(Clone)]
 pub struct Cc1 {
     options: Words,
@@ -41,7 +47,12 @@ impl Cc1 {
         if *options.first()? != "-cc1" || input[0] != "-x" {
             return None;
         }
-        let mut job = Self { options: options.to_vec(), input: input.to_vec() };
+        // Clang joins the folders of CPATH to their option, and no others.
+        let apart = |word: &OsString| match word.after("-I").filter(|folder| !folder.is_empty()) {
+            Some(folder) => words!["-I", folder],
+            None => words![word],
+        };
+        let mut job = Self { options: options.iter().flat_map(apart).collect(), input: input.to_vec() };
         let place = job.options.iter().rposition(|word| word == "-o");
         let output = place.and_then(|place| job.options.drain(place..place + 2).next_back());
         Some((job, output))
@@ -79,6 +90,13 @@ impl Cc1 {
     pub fn for_any_file(&self) -> Self {
         let job = self.front_end().without(|word| OF_ONE_FILE.iter().any(|start| word.begins(start)));
         OF_ONE_FILE_WITH_VALUE.into_iter().fold(job, Self::without_pair)
+    }
+
+    /// A precompiled header takes the place of the forced ones, and of the source's first bytes.
+    pub fn starting_from(self, header: &Path, bytes: usize) -> Self {
+        let options =
+            words!["-include-pch", header, "-fno-validate-pch", format!("-preamble-bytes={bytes},1")];
+        self.without_pair("-include").with(options)
     }
 
     pub fn reading(mut self, file: &Path) -> Self {

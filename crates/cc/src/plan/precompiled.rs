@@ -13,12 +13,12 @@ use memchr::memmem;
 use twox_hash::XxHash3_64;
 
 use super::Build;
-use super::cc1::Cc1;
+use super::cc1::{Cc1, FOLDER_OPTIONS};
 use super::dependencies::{escape, prerequisites, unescape};
 use super::unit::{Pass, Unit};
 use crate::args::{Headers, Kind};
-use crate::exec::Tool;
 use crate::headers::{Cache, End, Obstacle, Preamble, Record};
+use crate::ir::Module;
 use crate::words::{Text, Words};
 
 /// The file that clang is told the preamble comes from.
@@ -30,25 +30,13 @@ const UNSUITED: &[&str] = &[
     "-fcoverage-mapping", "-fmodule", "-fplugin", "-ftime-", "-header-include", "-imacros", "-include-pch", "-iprefix",
     "-ivfsoverlay", "-iwith", "-load", "-plugin", "-serialize-diagnostic", "-v", "-working-directory", "--show-includes",
 ];
-const FOLDER_OPTIONS: [&str; 9] = [
-    "-I",
-    "-iquote",
-    "-isystem",
-    "-idirafter",
-    "-cxx-isystem",
-    "-c-isystem",
-    "-internal-isystem",
-    "-internal-externc-isystem",
-    "-isystem-after",
-];
 /// Making a header costs more than a parse, so one that other sources would share waits for so many of them.
 const SHARERS: u8 = 4;
 
 /// The header that a pass was parsed with.
 pub struct Used {
     id: u64,
-    /// Those of its files that are not the toolchain's.
-    files: Vec<PathBuf>,
+    has_users_files: bool,
 }
 
 struct Parse<'a> {
@@ -91,29 +79,12 @@ impl Build<'_> {
         Parse { build: self, unit, pass, cache, preamble }.run()
     }
 
-    /// Clang keeps a static device variable for the host's sake if host code uses it, and a precompiled
-    /// header forgets such uses. So none may serve a unit with a variable that its files could name.
-    pub(super) fn may_have_lost(&self, unit: &Unit, variables: &[String]) -> bool {
-        let Some(used) =
-            unit.host().and_then(|host| host.precompiled.get()).filter(|it| !it.files.is_empty())
-        else {
-            return false;
-        };
-        let has = |file: &PathBuf| {
-            let text = fs::read(file).unwrap_or_default();
-            variables.iter().map(|name| has_word(&text, name)).collect::<Vec<_>>()
-        };
-        !variables.is_empty()
-            && (has(&unit.file.path).contains(&false)
-                || used.files.iter().any(|file| has(file).contains(&true)))
-    }
-
     /// Returns whether any pass had used a header. None that holds a user's files is used again.
     pub(super) fn distrust_headers(&self, unit: &Unit) -> bool {
         let used: Vec<_> = unit.passes.iter().filter_map(|pass| pass.precompiled.get()).collect();
         let cache = self.headers.get().and_then(Option::as_ref);
         used.iter()
-            .filter(|used| !used.files.is_empty())
+            .filter(|used| used.has_users_files)
             .for_each(|used| cache.iter().for_each(|it| it.bar(used.id)));
         !used.is_empty()
     }
@@ -286,17 +257,44 @@ impl Parse<'_> {
         if names_files && record.files.iter().any(|file| file.is_relative()) {
             return Err(Obstacle::Unsuited);
         }
+        self.is_faithful(candidate, &record, &header).ok_or(Obstacle::Unsuited)?;
         Ok((record, header))
+    }
+
+    /// From a precompiled header, clang initialises variables in another order, and forgets which device variables the host
+    /// uses. So the preamble alone must give the same code both ways.
+    fn is_faithful(&self, candidate: &Candidate, record: &Record, header: &Path) -> Option<()> {
+        let path = self.scratch("ll")?;
+        let code = |job: Cc1| {
+            let job =
+                job.without_pair("-dependency-file").reading(&candidate.path).with(words!["-w", "-o", path]);
+            self.build
+                .runner
+                .capture(&self.build.cc1(self.unit, &job))
+                .ok()?
+                .status
+                .success()
+                .then_some(())?;
+            let mut module = Module::read(&path).ok()?;
+            // Metadata holds places in the source, which are counted in another way.
+            module.items.retain(|item| !item.starts_with('!'));
+            Some(module.items)
+        };
+        let job = self.build.front_end_job(self.unit, self.pass).with(self.remapping(candidate)?);
+        let precompiled = code(job.clone().starting_from(header, candidate.text.len()))?;
+        let initialisers =
+            precompiled.iter().filter(|item| item.starts_with("define internal void @__cxx_global_var_init"));
+        ((record.files.is_empty() && initialisers.count() < 2) || precompiled == code(job)?).then_some(())
     }
 
     fn parse(&self, candidate: &Candidate, id: u64, record: &Record, header: &Path) -> Option<Output> {
         let (build, unit, pass) = (self.build, self.unit, self.pass);
-        let mut job: Cc1 = build.front_end_job(unit, pass).without_pair("-include");
-        job = job.with(words!["-include-pch", header, "-fno-validate-pch"]);
-        job = job.with(self.remapping(candidate)?);
-        job = job.with(words![format!("-preamble-bytes={},1", candidate.end.bytes)]);
+        let job = build
+            .front_end_job(unit, pass)
+            .with(self.remapping(candidate)?)
+            .starting_from(header, candidate.end.bytes);
         let ir = unit.pass_path(pass.sm, "ll");
-        let tool: Tool = build.cc1(unit, &job).writing("-o", &ir);
+        let tool = build.cc1(unit, &job).writing("-o", &ir);
         let mut output = build.runner.capture(&build.reading_copies(unit, pass, &tool).ok()?).ok()?;
         output.status.success().then_some(())?;
         let here =
@@ -316,7 +314,7 @@ impl Parse<'_> {
         if build.invocation.dependencies.wanted.is_some() {
             self.complete_rule(record, header)?;
         }
-        let _ = pass.precompiled.set(Used { id, files: record.files.clone() });
+        let _ = pass.precompiled.set(Used { id, has_users_files: !record.files.is_empty() });
         Some(output)
     }
 
@@ -351,11 +349,4 @@ impl Parse<'_> {
         let files = own.into_iter().chain(record.prerequisites.iter().map(Vec::as_slice)).chain(later);
         fs::write(&path, files.collect::<Vec<_>>().join(&b' ')).ok()
     }
-}
-
-fn has_word(text: &[u8], word: &str) -> bool {
-    let is_in_word =
-        |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    memmem::find_iter(text, word)
-        .any(|at| !is_in_word(text[..at].last()) && !is_in_word(text.get(at + word.len())))
 }

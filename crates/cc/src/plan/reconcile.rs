@@ -12,20 +12,25 @@ use crate::words::{Text, Words};
 struct Compared {
     devices: Vec<(Sm, Module)>,
     registered: Option<Vec<Registered>>,
-    /// The names in the source of the device variables that the host has.
-    variables: Vec<String>,
+    /// The device has left out a constant whose value the host needs.
+    lacks_constant: bool,
     disagreement: Option<Disagreement>,
 }
 
 impl Build<'_> {
     pub(super) fn reconcile(&self, unit: &Unit) -> Result<()> {
+        let parse_plainly = |pass, options| match self.parse_again(unit, pass, options)? {
+            true => Ok(()),
+            false => fail!("{} no longer compiles", unit.file.path.display()),
+        };
         let mut compared = self.compare(unit)?;
-        let is_in_doubt = compared.disagreement.is_some() || self.may_have_lost(unit, &compared.variables);
-        if is_in_doubt && self.distrust_headers(unit) {
-            for pass in &unit.passes {
-                self.runner
-                    .run(&self.reading_copies(unit, pass, &self.front_end(unit, pass))?.args(["-w"]))?;
-            }
+        if compared.disagreement.is_some() && !compared.lacks_constant && self.distrust_headers(unit) {
+            unit.passes.iter().try_for_each(|pass| parse_plainly(pass, Words::new()))?;
+            compared = self.compare(unit)?;
+        }
+        if compared.lacks_constant {
+            let mut devices = unit.passes.iter().filter(|pass| pass.sm.is_some());
+            devices.try_for_each(|pass| parse_plainly(pass, words!["-fkeep-static-consts"]))?;
             compared = self.compare(unit)?;
         }
         if compared.disagreement.as_ref().is_some_and(|it| it.is_of_captures) && self.capture_alike(unit)? {
@@ -58,12 +63,22 @@ impl Build<'_> {
     fn compare(&self, unit: &Unit) -> Result<Compared> {
         let read = |sm| Ok((sm, Module::read(&unit.pass_path(Some(sm), "ll"))?));
         let devices = unit.passes.iter().filter_map(|pass| pass.sm).map(read).collect::<Result<_>>()?;
-        let mut compared = Compared { devices, registered: None, variables: Vec::new(), disagreement: None };
+        let mut compared = Compared { devices, registered: None, lacks_constant: false, disagreement: None };
         if unit.host().is_some() && !compared.devices.is_empty() {
-            let host = Module::read(&unit.pass_path(None, "ll"))?;
+            let mut host = Module::read(&unit.pass_path(None, "ll"))?;
             let registered = compared.registered.insert(ir::registered(&host));
-            if unit.host().is_some_and(|host| host.precompiled.get().is_some()) {
-                compared.variables = ir::device_variables(&host);
+            let constants = ir::host_constants::unset(&host, registered);
+            if !constants.is_empty() && self.toolchain.settings.has_fix("host-constants") {
+                compared
+                    .devices
+                    .iter_mut()
+                    .for_each(|(_, device)| ir::host_constants::match_names(device, &constants));
+                let (_, device) = &compared.devices[0];
+                let names = device.globals();
+                compared.lacks_constant =
+                    constants.iter().any(|it| !names.contains_key(&*format!("@{}", it.device)));
+                ir::host_constants::copy_values(&mut host, device, &constants);
+                host.write(&unit.pass_path(None, "ll"))?;
             }
             if self.toolchain.settings.has_fix("agreement") {
                 compared.devices.iter_mut().for_each(|(_, device)| ir::match_lambdas(registered, device));
@@ -108,7 +123,7 @@ impl Build<'_> {
     /// Its warnings have been shown, and its errors would be of a source that the user never wrote.
     fn parse_again(&self, unit: &Unit, pass: &Pass, options: Words) -> Result<bool> {
         let mut front_end = self.reading_copies(unit, pass, &self.front_end(unit, pass))?;
-        if !options.is_empty() {
+        if options.iter().any(|option| option.begins("-debug-info")) {
             // The files must be found by the names that the debug information has for them.
             front_end.arguments.retain(|word| {
                 !word.begins("-fdebug-prefix-map=") && !word.begins("-fdebug-compilation-dir=")

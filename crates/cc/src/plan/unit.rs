@@ -13,7 +13,7 @@ use std::sync::{Mutex, OnceLock};
 use twox_hash::XxHash3_64;
 
 use super::Build;
-use super::cc1::Cc1;
+use super::cc1::{Cc1, FOLDER_OPTIONS};
 use super::precompiled::Used;
 use crate::args::{Driver, File, Goal, Headers, Kind, Scope, Side};
 use crate::error::Result;
@@ -119,7 +119,7 @@ impl<'a> Build<'a> {
     fn define_nvcc(&self, unit: &mut Unit) {
         let is_wanted = unit.file.kind == Kind::Cuda && self.policy.defines_nvcc();
         let Some(Pass { job, .. }) = unit.passes.first().filter(|_| is_wanted) else { return };
-        let folders = ["-iquote", "-I", "-isystem"].into_iter().flat_map(|option| job.values(option));
+        let folders = FOLDER_OPTIONS.into_iter().flat_map(|option| job.values(option));
         let folders: Vec<_> =
             folders.map(Path::new).filter(|folder| !folder.starts_with(&self.toolchain.root)).collect();
         let forced = job.values("-include").flat_map(|name| {

@@ -49,11 +49,11 @@ fn with_clangs_macro(text: &[u8]) -> Option<Vec<u8>> {
     let (mut copy, mut directive, mut previous) = (text.to_vec(), "", "");
     for token in tokens(text) {
         directive = if previous == "#" { token.text } else { directive };
-        let is_condition = token.is_in_directive && directive.trim_start_matches("el").starts_with("if");
+        let is_evaluated = !token.is_in_directive || directive.trim_start_matches("el").starts_with("if");
         match token.text {
             CLANGS => return None,
             NVCCS if matches!(previous, "define" | "undef") => return None,
-            NVCCS if is_condition => copy[token.span].copy_from_slice(CLANGS.as_bytes()),
+            NVCCS if is_evaluated => copy[token.span].copy_from_slice(CLANGS.as_bytes()),
             _ => {}
         }
         previous = token.text;
@@ -66,7 +66,7 @@ mod tests {
     use super::with_clangs_macro;
 
     #[test]
-    fn only_conditions_change_and_only_in_files_that_do_not_know_clang() {
+    fn uses_change_only_in_files_that_do_not_know_clang() {
         let text =
             "#ifdef NAME\nf(\"__NVCC__\");\n# elif A && \\\n NAME // __CUDA__\n#error __NVCC__\n#endif";
         let [before, after] = ["__NVCC__", "__CUDA__"].map(|name| text.replace("NAME", name));

@@ -22,7 +22,7 @@ pub const INPUTS: [&str; 2] = ["manifest", "lock"];
 pub const ANSWERED: &str = "answered";
 /// Is written each time that the toolchain changes.
 pub const STAMP: &str = "stamp";
-/// The architectures before their last change.
+/// The architectures that the manifest has had, with a line for each list.
 pub const FORMER_ARCHS: &str = "former-archs";
 /// A folder with a link to each file that the driver has made.
 pub const OUTPUTS: &str = "outputs";
@@ -30,8 +30,8 @@ pub const OUTPUTS: &str = "outputs";
 pub struct Project(PathBuf);
 
 /// `None` if the project has moved or gone.
-pub fn fingerprint(state: &Path) -> Option<String> {
-    let [manifest, lock] = INPUTS.map(|name| std::fs::read(state.join(name)));
+pub fn fingerprint(inputs: [impl AsRef<Path>; 2]) -> Option<String> {
+    let [manifest, lock] = inputs.map(std::fs::read);
     Some(format!("{:x}", XxHash3_64::oneshot(&[manifest.ok()?, lock.unwrap_or_default()].concat())))
 }
 
@@ -42,7 +42,9 @@ impl Project {
     }
 
     pub(crate) fn check_current(&self) -> Result<()> {
-        if fingerprint(&self.0) != std::fs::read_to_string(self.0.join(ANSWERED)).ok() {
+        if fingerprint(INPUTS.map(|name| self.0.join(name)))
+            != std::fs::read_to_string(self.0.join(ANSWERED)).ok()
+        {
             fail!(
                 "{} or its lock has changed since this toolchain was installed\n\
                  Run `cuclang install` there. If this error stays, the manifest no longer has this toolchain, \
@@ -56,13 +58,14 @@ impl Project {
     /// CMake copies the manifest's architectures into its cache, and would go on asking for those.
     pub(crate) fn check_archs(&self, asked: impl Iterator<Item = Sm>, current: &[Sm]) -> Option<String> {
         let list = |archs: Vec<Sm>| archs.iter().map(Sm::to_string).collect::<Vec<_>>().join(";");
-        let (record, asked) = (self.0.join(FORMER_ARCHS), list(asked.collect()));
-        std::fs::read_to_string(&record).ok().filter(|former| *former == asked)?;
+        let asked = Some(list(asked.collect())).filter(|asked| *asked != list(current.to_vec()))?;
+        std::fs::read_to_string(self.0.join(FORMER_ARCHS)).ok()?.lines().find(|former| *former == asked)?;
         let here = env::current_dir().ok()?;
-        let modified = |file: PathBuf| file.metadata().ok()?.modified().ok();
-        let configured = |dir| Some((dir, modified(Path::join(dir, "CMakeFiles/cmake.check_cache"))?));
-        let (build, time) = here.ancestors().find_map(configured)?;
-        (time < modified(record)?).then(|| {
+        let cache_in = |dir| Some((dir, std::fs::read(Path::join(dir, "CMakeCache.txt")).ok()?));
+        let (build, cache) = here.ancestors().find_map(cache_in)?;
+        // A value from the command line has another comment.
+        let copied = format!("//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:STRING={asked}\n");
+        memchr::memmem::find(&cache, copied.as_bytes()).map(|_| {
             format!(
                 "this build folder has the architectures that the manifest had before, {asked}\n\
                  Run `cmake {:?} '-DCMAKE_CUDA_ARCHITECTURES={}'`, or the same with those that you want.",

@@ -72,3 +72,11 @@ fn an_attribute_has_its_effect_or_is_refused() {
         bench.shell("nvcc -c b.cu").exits(1, &["clang has no __"]);
     }
 }
+
+#[test]
+fn the_host_reads_the_values_of_device_constants() {
+    let bench = Bench::new();
+    for compiler in ["nvcc", "nvcc -O2 -rdc=true", "clang++ -g"] {
+        bench.output(&format!("{compiler} '{}' -o a; ./a", crate::real::case("device_constexpr")));
+    }
+}

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::{Bench, COMPILERS};
+use super::Bench;
 
 /// Compiles `$1` with the cache and without, and compares all that comes out. Prints whether a header was used.
 const COMPARE: &str = r#"
@@ -78,17 +78,30 @@ fn what_a_precompiled_header_would_forget_is_not_lost() {
     let headers = [
         "static __constant__ int table[1];\ninline void set() { cudaMemcpyToSymbol(table, \"\", 1); }\n#define BODY *p = table[0]",
         "#pragma GCC visibility push(hidden)\ninline void set() {}\n#define BODY",
+        "#pragma redefine_extname set other\nextern \"C\" void set();\n#define BODY",
+        "int next();\nnamespace inner { const int first = next(); }\nconst int second = next();\nvoid set();\n#define BODY",
         "inline const char* set() { return __builtin_FILE(); }\n#define BODY int unused = 1 / 0",
     ];
     bench
         .project
         .write("b.cu", "#include \"own.h\"\n__global__ void k(int* p) { BODY; }\nvoid f() { set(); }\n");
-    for (header, compiler) in headers.into_iter().zip(COMPILERS.into_iter().cycle()) {
+    // With -g, only the device's pass has a precompiled header.
+    for (header, compiler) in headers.into_iter().zip(["nvcc -g", "clang++"].into_iter().cycle()) {
         bench.project.write("own.h", header);
         bench.comparing(&format!(
             "sleep 0.03; {compiler} -MMD -c b.cu; same {compiler} -MMD b.cu; test ! -e out/status"
         ));
     }
+}
+
+#[test]
+fn a_new_header_in_a_folder_of_cpath_is_noticed() {
+    let bench = Bench::new();
+    bench.project.write("b.cu", "#include <name.h>\nint NAME;\n");
+    bench.project.write("second/name.h", "#define NAME old");
+    let script = "export CPATH=$PWD/first:$PWD/second; sleep 0.03; nvcc -MD -c b.cu; nvcc -MD -c b.cu; headers
+        mkdir first; echo '#define NAME shadowing' > first/name.h; same nvcc -MD b.cu; grep -c shadowing out/o";
+    assert_eq!(bench.comparing(script), "2\n1\n");
 }
 
 #[test]
