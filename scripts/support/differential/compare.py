@@ -44,7 +44,7 @@ INTENDED = [
     ),
     Intended(
         "`__NVCC__`",
-        "In CUDA sources only conditions see it, and the probe quotes it.",
+        "C does not get it, or sccache would replay the steps of NVIDIA's nvcc.",
         r"__NVCC__: nvcc `1`, driver absent",
     ),
     Intended(

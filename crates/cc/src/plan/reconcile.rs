@@ -77,8 +77,10 @@ impl Build<'_> {
                 let names = device.globals();
                 compared.lacks_constant =
                     constants.iter().any(|it| !names.contains_key(&*format!("@{}", it.device)));
-                ir::host_constants::copy_values(&mut host, device, &constants);
-                host.write(&unit.pass_path(None, "ll"))?;
+                if !compared.lacks_constant {
+                    ir::host_constants::copy_values(&mut host, device, &constants);
+                    host.write(&unit.pass_path(None, "ll"))?;
+                }
             }
             if self.toolchain.settings.has_fix("agreement") {
                 compared.devices.iter_mut().for_each(|(_, device)| ir::match_lambdas(registered, device));

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use rules::RULES;
+use rules::{RULES, Rule};
 use source::Site;
 
 /// A stretch of a file, and what is to stand there.
@@ -30,11 +30,21 @@ impl Copies {
     /// Repairs what it can of the errors in `messages`, and returns a line on each repair.
     /// `has_device_passes` says that this is a host pass, and that others check the device code.
     pub fn repair(&mut self, messages: &[u8], has_device_passes: bool) -> Vec<String> {
+        // Those for the host take code away, and the error may only follow from one that the others repair.
+        let done = self.apply(messages, |rule| !rule.is_for_host);
+        if done.is_empty() && has_device_passes {
+            self.apply(messages, |rule| rule.is_for_host)
+        } else {
+            done
+        }
+    }
+
+    fn apply(&mut self, messages: &[u8], is_wanted: fn(&Rule) -> bool) -> Vec<String> {
         let (mut edits, mut done) = (BTreeMap::<PathBuf, Vec<Edit>>::new(), Vec::new());
         let mut texts = BTreeMap::new();
         for error in diagnostics::errors(messages) {
             let rules = RULES.iter().filter(|rule| error[0].message.contains(rule.error));
-            for rule in rules.filter(|rule| has_device_passes || !rule.is_for_host) {
+            for rule in rules.filter(|rule| is_wanted(rule)) {
                 let (before, place) = (done.len(), (error[0].file.clone(), error[0].line));
                 if rule.is_for_one_place
                     && *self.places.entry(error[0].message.clone()).or_insert(place.clone()) != place

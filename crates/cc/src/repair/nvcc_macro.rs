@@ -46,14 +46,12 @@ fn includes(text: &[u8]) -> impl Iterator<Item = (&OsStr, bool)> {
 
 fn with_clangs_macro(text: &[u8]) -> Option<Vec<u8>> {
     memmem::find(text, NVCCS.as_bytes())?;
-    let (mut copy, mut directive, mut previous) = (text.to_vec(), "", "");
+    let (mut copy, mut previous) = (text.to_vec(), "");
     for token in tokens(text) {
-        directive = if previous == "#" { token.text } else { directive };
-        let is_evaluated = !token.is_in_directive || directive.trim_start_matches("el").starts_with("if");
         match token.text {
             CLANGS => return None,
             NVCCS if matches!(previous, "define" | "undef") => return None,
-            NVCCS if is_evaluated => copy[token.span].copy_from_slice(CLANGS.as_bytes()),
+            NVCCS => copy[token.span].copy_from_slice(CLANGS.as_bytes()),
             _ => {}
         }
         previous = token.text;
@@ -68,7 +66,7 @@ mod tests {
     #[test]
     fn uses_change_only_in_files_that_do_not_know_clang() {
         let text =
-            "#ifdef NAME\nf(\"__NVCC__\");\n# elif A && \\\n NAME // __CUDA__\n#error __NVCC__\n#endif";
+            "#ifdef NAME\nf(\"__NVCC__\");\n# elif A && \\\n NAME // __CUDA__\n#define VERSION NAME\n#endif";
         let [before, after] = ["__NVCC__", "__CUDA__"].map(|name| text.replace("NAME", name));
         assert_eq!(with_clangs_macro(before.as_bytes()), Some(after.into_bytes()));
         for other in ["#if __CUDA__\n#endif\n", "#undef __NVCC__\n"] {

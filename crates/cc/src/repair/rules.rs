@@ -24,6 +24,7 @@ pub const DEVICE_ONLY: &str = "__cuclang_device_only";
 /// Of those that fit an error, the first that finds something to do is used.
 pub const RULES: &[Rule] = &[
     rule("expected expression", "closed up the chevrons of a launch", close_chevrons),
+    rule("expected expression", "wrote the #pragma in a macro as _Pragma", quote_pragma),
     rule("invalid % escape in inline assembly", "doubled a % in assembly", double_percent),
     rule("expected ')'", "put a comma between operands of assembly", separate_operands),
     rule("invalid input constraint 'C'", "passed a string into assembly", pass_string),
@@ -93,6 +94,18 @@ fn close_chevrons(site: &Site) -> Option<Vec<Edit>> {
         (span, site.word(first).repeat(3) + &blanks)
     };
     Some(vec![closed(open), closed(close)])
+}
+
+/// `#define UNROLL #pragma unroll`, which works where preprocessed text is read again.
+fn quote_pragma(site: &Site) -> Option<Vec<Edit>> {
+    let start = site.tokens[site.at].span.start;
+    let end = start + memchr::memchr(b'\n', &site.text[start..])?;
+    let last = site.tokens[site.at..].iter().take_while(|token| token.span.end <= end).last()?;
+    let is_whole_body = site.before(site.at, 2) == "define" && site.spells(site.at, &["#", "pragma"]);
+    let words =
+        str::from_utf8(site.text.get(site.tokens.get(site.at + 2)?.span.start..last.span.end)?).ok()?;
+    let is_one_line = !site.text[start..end].contains(&b'\\');
+    (is_whole_body && is_one_line).then(|| vec![(start..last.span.end, format!("_Pragma({words:?})"))])
 }
 
 /// nvcc leaves a `%` alone unless a number follows it.

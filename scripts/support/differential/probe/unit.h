@@ -21,7 +21,8 @@
 // A macro that is not defined shows as its own name.
 #define SAW(macro) #macro "=" TEXT(macro) ";"
 #define RECORD                                                                                               \
-  "<<" SAW(UNIT) SAW(ONE) SAW(TWO) SAW(FOUND_IN) SAW(FORCED) SAW(__NVCC__) SAW(__CUDACC__) SAW(__CUDA_ARCH__) \
+  "<<" SAW(UNIT) SAW(ONE) SAW(TWO) SAW(FOUND_IN) SAW(FORCED) SAW(__CUDACC__) SAW(__CUDA_ARCH__)               \
+  "__NVCC__=" TEXT(__NVCC__) ";"                                                                             \
   SAW(__CUDA_ARCH_LIST__) SAW(__CUDA_ARCH_SPECIFIC__) SAW(__CUDA_ARCH_FAMILY_SPECIFIC__)                     \
   SAW(__CUDA_ARCH_FEAT_SM90_ALL) SAW(__CUDACC_VER_MAJOR__) SAW(__CUDACC_VER_MINOR__)                         \
   SAW(__CUDACC_VER_BUILD__) SAW(__CUDACC_RDC__) SAW(__CUDACC_EWP__) SAW(__CUDACC_DEBUG__)                    \

@@ -3,6 +3,9 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <time.h>
+#if __cplusplus >= 201103L
+#include <cstdint>
+#endif
 #define __CUCLANG_HOST(name, result, first, second, value) \
   static inline __host__ __attribute__((unused)) result name(const first __a, const second __b) { return value; }
 #define __CUCLANG_INTEGERS(result, first, second)                                                 \
