@@ -90,13 +90,14 @@ fn edited(
     let mut document: DocumentMut =
         body.replace("\r\n", "\n").parse().map_err(|error| Error::foreign(&error))?;
     words.iter().try_for_each(|word| edit(&mut document, word))?;
-    // The library ends every line in the same way.
-    let lines = body.split_inclusive('\n').map(|line| (line.trim_end_matches(['\r', '\n']), line));
-    let (mut typed, line_end) =
-        (lines.rev().into_group_map(), if body.contains("\r\n") { "\r\n" } else { "\n" });
-    let as_typed = |line| match typed.get_mut(line).and_then(Vec::pop) {
-        Some(typed) if typed.ends_with('\n') => typed.to_owned(),
-        _ => format!("{line}{line_end}"),
+    // The library ends every line in the same way. Here a new one ends as the one before it does.
+    let lines = body.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
+    let mut returns =
+        lines.rev().map(|line| (line.trim_end_matches('\r'), line.ends_with('\r'))).into_group_map();
+    let mut has_return = body.contains("\r\n");
+    let as_typed = |line| {
+        has_return = returns.get_mut(line).and_then(Vec::pop).unwrap_or(has_return);
+        format!("{line}{}\n", if has_return { "\r" } else { "" })
     };
     let edited = document.to_string();
     let edited = text[..text.len() - body.len()].to_owned() + &edited.lines().map(as_typed).join("");

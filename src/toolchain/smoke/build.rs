@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::base::rel_path::RelPath;
 use crate::base::report;
+use crate::spec::manifest::Sysroot;
 use crate::toolchain::Toolchain;
 use crate::toolchain::tree::Description;
 
@@ -106,7 +107,11 @@ fn compile(
             )));
         }
     }
-    let allowed = [fs::canonicalize(&toolchain.root)?, program.dir.clone()];
+    if toolchain.description.sysroot == Sysroot::System {
+        return Ok(None);
+    }
+    // A project's own folder may be links into a shared one.
+    let allowed = [fs::canonicalize(toolchain.root.join("nvvm/.."))?, program.dir.clone()];
     let stray = host_header(&fs::read_to_string(header_log)?, &allowed);
     Ok(stray.map(|header| format!("it read a header of the host, {}; is CPATH set?", header.display())))
 }

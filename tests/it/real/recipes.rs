@@ -128,7 +128,7 @@ fn ccache() {
     let kitchen = Kitchen::new(COMPONENTS).cook("ccache");
     let hits =
         |script: &str| kitchen.shell(&format!("ccache -z; cuclang run -- {script}; ccache --print-stats"));
-    hits("cmake --build build --clean-first").exits(0, &["direct_cache_hit\t2"]);
+    hits("cmake --build build --clean-first").exits(0, &["preprocessed_cache_hit\t2"]);
 }
 
 #[test]

@@ -64,13 +64,14 @@ impl<'a> Terminal<'a> {
     #[track_caller]
     fn assert_enters_and_leaves(&mut self, entries: &[&str], exits: &[&str]) -> String {
         let variables = |terminal: &mut Self| {
-            terminal.enter("sh -c 'echo $PATH $CC $CUDA_HOME' > ~/variables");
+            terminal.enter("sh -c 'echo $PATH $CC $CXX $CUDA_HOME' > ~/variables");
             fs::read_to_string(terminal.home.path().join("variables")).unwrap()
         };
         let outside = variables(self);
         entries.iter().for_each(|line| drop(self.enter(line)));
         let (inside, root) = (variables(self), self.project.prefix());
         assert_eq!(inside.matches(root.to_str().unwrap()).count(), 3, "{inside}");
+        assert!(inside.contains(" mine "), "{inside}");
         let screen = self.enter("rm -f kernel; clang++ kernel.cu -o kernel; mark");
         assert!(self.project.holds("kernel", "sm_90") && screen.contains("own-files"), "{screen}");
         exits.iter().for_each(|line| drop(self.enter(line)));
