@@ -59,7 +59,7 @@ def every() -> list[Case]:
     return [Case(path.stem) for path in sorted(CASES.glob("*.cu"))]
 
 
-def check_nvcc(pair: Pair) -> bool:
+def check_nvcc(pair: Pair, cases: list[Case]) -> bool:
     """NVIDIA's nvcc compiles every case, but for those that say why not."""
     nvcc = pair.nvcc()
 
@@ -72,6 +72,6 @@ def check_nvcc(pair: Pair) -> bool:
         return True
 
     with ThreadPoolExecutor(CORES) as pool:
-        verdicts = list(pool.map(agrees, [case for case in every() if case.suits(pair)]))
+        verdicts = list(pool.map(agrees, [case for case in cases if case.suits(pair)]))
     print(f"nvcc {pair.cuda}: {sum(verdicts)} of {len(verdicts)} cases are taken or refused as they say")
     return all(verdicts)

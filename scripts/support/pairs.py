@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from cases import every
+from cases import Case
 from toolchains import CORES, REPO, Pair, cuclang_json, tested_pairs
 
 LEVELS = ["-O2", "-O0"]
@@ -57,8 +57,8 @@ def is_ptx_too_new(report: Any) -> bool:
     return list(map(int, ptx)) > list(map(int, driver))
 
 
-def examine(pair: Pair, levels: list[str], compile_only: bool) -> Cell:
-    cases = [case.path for case in every() if case.name not in LEFT_OUT and case.suits(pair)]
+def examine(pair: Pair, chosen: list[Case], levels: list[str], compile_only: bool) -> Cell:
+    cases = [case.path for case in chosen if case.name not in LEFT_OUT and case.suits(pair)]
     expected = expected_refusals(pair)
     outcomes, faults = [], []
     for level in levels:
@@ -84,11 +84,11 @@ def examine(pair: Pair, levels: list[str], compile_only: bool) -> Cell:
     return cell
 
 
-def check(pairs: list[Pair], levels: list[str], compile_only: bool, write: bool) -> bool:
+def check(pairs: list[Pair], chosen: list[Case], levels: list[str], compile_only: bool, write: bool) -> bool:
     # `smoke` uses every core, but not while it waits for its slowest program.
     with ThreadPoolExecutor(max(2, CORES // 3)) as pool:
         cells = dict(
-            zip(pairs, pool.map(lambda pair: examine(pair, levels, compile_only), pairs), strict=True)
+            zip(pairs, pool.map(lambda pair: examine(pair, chosen, levels, compile_only), pairs), strict=True)
         )
     if write:
         record = json.loads(RECORD.read_text()) if RECORD.exists() else {}

@@ -65,7 +65,7 @@ pub const FIXES: &[Fix] = &[
             Action::Patch {
                 paths: &["include/cuda_runtime.h"],
                 old: "#if defined(__CUDACC_EXTENDED_LAMBDA__)\n#include <functional>",
-                new: "#if 0\n#include <functional>",
+                new: "#if defined(__CUDACC_EXTENDED_LAMBDA__) && !defined(__CUDA__)\n#include <functional>",
             },
             Action::After(
                 "#ifdef __CUDACC_EXTENDED_LAMBDA__\n#include <functional>\n#include <utility>\n#endif\n",

@@ -94,7 +94,7 @@ fn compile(
         steps.push(step);
         link.arg(object);
     }
-    link.args(flags).args(libraries).args(["-Qunused-arguments", "-s", "-o"]).arg(output);
+    link.args(flags).args(&own_flags).args(libraries).args(["-Qunused-arguments", "-s", "-o"]).arg(output);
     for mut step in steps.into_iter().chain([link]) {
         let result = step
             .output()

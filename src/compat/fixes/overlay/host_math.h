@@ -1,9 +1,8 @@
-#include <assert.h>
 #include <math.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <time.h>
 #if __cplusplus >= 201103L
+// Before GCC 13 most standard headers brought this one, and code has come to rely on that.
 #include <cstdint>
 #endif
 #define __CUCLANG_HOST(name, result, first, second, value) \
