@@ -1,11 +1,13 @@
-"""Times compiles with the driver beside NVIDIA's nvcc."""
+"""Times compiles of a source that is being edited, with the driver beside NVIDIA's nvcc."""
 
 import argparse
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import time
+from itertools import count
 from pathlib import Path
 
 from programs import REPO, WORK, driver, nvcc
@@ -13,10 +15,15 @@ from programs import REPO, WORK, driver, nvcc
 FILES = {"Plain": "a_plain", "CUB": "c_cub", "Thrust": "b_thrust"}
 ARCHS = {"one": [90], "four": [75, 80, 86, 90]}
 Command = list[str | Path]
+SOURCE = WORK / "edited.cu"
+CACHE = WORK / "headers"
+EDITS = count()
 
 
 def seconds(command: Command) -> tuple[float, float]:
-    """By the clock, and of processor time."""
+    """By the clock, and of processor time, after an edit."""
+    with SOURCE.open("a") as source:
+        source.write(f"int edit{next(EDITS)};\n")
     before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
@@ -45,16 +52,23 @@ parser.add_argument("--rounds", type=int, default=3)
 rounds = parser.parse_args().rounds
 ours, theirs = driver(), nvcc()
 
-print("| File | Architectures | nvcc | cuclang | Lead | Processor time | The driver's own |")
-print("| --- " * 7 + "|")
+os.environ["CUCLANG_HEADER_CACHE"] = str(CACHE)
+
+print(
+    "| File | Architectures | nvcc | With `--threads 0` | First | Second | Later | Lead | The driver's own |"
+)
+print("| --- " * 9 + "|")
 for name, case in FILES.items():
-    for count, archs in ARCHS.items():
+    for several, archs in ARCHS.items():
+        if name != "Plain" and len(archs) > 1:
+            continue
+        shutil.copy(REPO / f"tests/cases/{case}.cu", SOURCE)
+        shutil.rmtree(CACHE, ignore_errors=True)
         flags = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs]
-        flags += ["-O2", "-c", f"{REPO}/tests/cases/{case}.cu", "-o", f"{WORK}/a.o"]
-        (base, base_cpu), (wall, cpu) = medians([[theirs, *flags], [ours, *flags]], rounds)
+        flags += ["-O2", "-c", str(SOURCE), "-o", f"{WORK}/a.o"]
+        first, second = (seconds([ours, *flags]) for _ in range(2))
+        commands: list[Command] = [[theirs, *flags], [theirs, "--threads", "0", *flags], [ours, *flags]]
+        base, threaded, later = medians(commands, rounds)
         own = statistics.median(own_milliseconds([ours, *flags]) for _ in range(rounds))
-        print(
-            f"| {name} | {count} | {base:.2f} s | {wall:.2f} s | {base / wall:.1f}x |",
-            f"{cpu / base_cpu:.2f} of nvcc's | {own:.1f} ms |",
-            flush=True,
-        )
+        cells = " | ".join(f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (base, threaded, first, second, later))
+        print(f"| {name} | {several} | {cells} | {base[0] / later[0]:.1f}x | {own:.0f} ms |", flush=True)

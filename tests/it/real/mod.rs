@@ -29,6 +29,9 @@ use crate::support::{Finish, Finished, Project};
 const DEFAULT: &str = "manifests/default";
 const COMPONENTS: &str = "tests/components";
 
+/// Another test's install links to the same headers, which ccache would take for a change during the compile.
+const LINKS_ARE_NO_CHANGE: (&str, &str) = ("CCACHE_SLOPPINESS", "include_file_ctime");
+
 fn repository() -> &'static Path {
     env!("CARGO_MANIFEST_DIR").as_ref()
 }

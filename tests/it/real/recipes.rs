@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::{COMPONENTS, assert_right_or_not_run, project, repository};
+use super::{COMPONENTS, LINKS_ARE_NO_CHANGE, assert_right_or_not_run, project, repository};
 use crate::support::{Finish, Finished, Project};
 
 struct Kitchen {
@@ -48,7 +48,7 @@ impl Kitchen {
         shell
             .env("CCACHE_DIR", self.project.dir.join("cache"))
             .env("TORCH_EXTENSIONS_DIR", &self.project.dir);
-        shell.env_remove("CARGO_TARGET_DIR").finish()
+        shell.envs([LINKS_ARE_NO_CHANGE]).env_remove("CARGO_TARGET_DIR").finish()
     }
 
     /// The program holds linked machine code for its kernel, and is right if there is a GPU.

@@ -13,7 +13,7 @@ mod staleness;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{COMPONENTS, project};
+use super::{COMPONENTS, LINKS_ARE_NO_CHANGE, project};
 use crate::support::{Finish, Finished, Project};
 
 const COMPILERS: [&str; 2] = ["nvcc", "clang++"];
@@ -35,7 +35,7 @@ impl Bench {
     /// It has nothing of `cuclang run`'s environment but the programs.
     fn command(&self, script: &str) -> Command {
         let mut shell = self.project.bare("/bin/bash");
-        shell.args(["-ec", script]).env("HOME", &self.project.dir);
+        shell.args(["-ec", script]).env("HOME", &self.project.dir).envs([LINKS_ARE_NO_CHANGE]);
         shell.env("PATH", format!("{}/bin:/usr/bin:/bin", self.root.display()));
         shell
     }

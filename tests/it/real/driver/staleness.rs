@@ -96,15 +96,16 @@ fn caches_see_the_variables_of_nvcc() {
 
 #[test]
 fn caches_see_another_manifest_and_another_fix() {
-    let other = project(DEFAULT);
-    let manifest = other.read("cuclang.toml");
-    let roots = [("sm_86", &[][..]), ("sm_90", &[]), ("sm_90", &["--without-fix=float-to-int"])].map(
+    let others = [("sm_86", &[][..]), ("sm_90", &[]), ("sm_90", &["--without-fix=float-to-int"])].map(
         |(arch, options)| {
+            let other = project(DEFAULT);
+            let manifest = other.read("cuclang.toml");
             let archs = manifest.lines().find(|line| line.starts_with("archs")).unwrap();
             other.write("cuclang.toml", &manifest.replace(archs, &format!("archs = ['{arch}']")));
-            other.run([&["prefix"], options].concat()).succeeds().stdout.trim().to_owned()
+            (other.run([&["prefix"], options].concat()).succeeds().stdout.trim().to_owned(), other)
         },
     );
+    let roots = others.each_ref().map(|(root, _)| root);
     for (compiler, (cache, start, _)) in COMPILERS.into_iter().flat_map(|it| CACHES.map(|cache| (it, cache)))
     {
         let bench = Bench::new();
