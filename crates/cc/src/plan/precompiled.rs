@@ -332,7 +332,21 @@ impl Parse<'_> {
                 [&line[..start], word![self.unit.file.path, format!(":{number}:{rest}")].as_bytes()].concat(),
             )
         };
-        Some(messages.split_inclusive(|byte| *byte == b'\n').map(line).collect::<Option<Vec<_>>>()?.concat())
+        // Clang takes the source's first line to include the precompiled header.
+        let has = |line: &[u8], part: &str| memmem::find(line, part.as_bytes()).is_some();
+        let lines: Vec<_> = messages.split_inclusive(|byte| *byte == b'\n').collect();
+        let is_extra = |at: usize| {
+            let is_next_outermost =
+                lines.get(at + 1).is_some_and(|next| has(next, PREAMBLE) || has(next, "<built-in>"));
+            is_next_outermost && has(lines[at], "In file included from ") && has(lines[at], ":1:")
+        };
+        Some(
+            (0..lines.len())
+                .filter(|&at| !is_extra(at))
+                .map(|at| line(lines[at]))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        )
     }
 
     /// Clang lists the header's files by other names, and in another order.

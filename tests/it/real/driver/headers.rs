@@ -80,6 +80,7 @@ fn what_a_precompiled_header_would_forget_is_not_lost() {
         "#pragma GCC visibility push(hidden)\ninline void set() {}\n#define BODY",
         "#pragma redefine_extname set other\nextern \"C\" void set();\n#define BODY",
         "int next();\nnamespace inner { const int first = next(); }\nconst int second = next();\nvoid set();\n#define BODY",
+        "template <class T> int late(T t) { return t / 0; }\n#define BODY\n#define set() late(1)",
         "inline const char* set() { return __builtin_FILE(); }\n#define BODY int unused = 1 / 0",
     ];
     bench
