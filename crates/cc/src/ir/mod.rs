@@ -14,6 +14,7 @@ mod managed;
 mod memory;
 mod module;
 pub mod optimised;
+mod order;
 mod ptx;
 mod registration;
 mod stubs;
@@ -87,6 +88,7 @@ pub fn rewrite_host(module: &mut Module, host: &Host) -> Result<()> {
     stubs::rename(module);
     managed::reach_from_host(module)?;
     forget_source_places(module);
+    order::sort(module);
     embed::embed(module, host)
 }
 

@@ -128,3 +128,10 @@ fn the_store_lists_the_cache_and_clears_it() {
     project.run(["store", "gc"]).succeeds();
     assert_eq!(bytes(), 0);
 }
+
+#[test]
+fn functions_that_a_header_refers_to_keep_their_order() {
+    let bench = Bench::new();
+    bench.project.write("b.cu", "#include <nvtx3/nvToolsExt.h>\nvoid f() { nvtxMarkA(\"mark\"); }\n");
+    assert_eq!(bench.comparing("nvcc -MD -c b.cu; nvcc -MD -c b.cu; same nvcc -MD b.cu; headers"), "2\n");
+}

@@ -78,7 +78,8 @@ fn a_signal_leaves_no_child_and_no_file() {
     bench.project.write("b.cu", "int main() {}");
     for (command, signal) in commands.into_iter().zip([Signal::TERM, Signal::INT, Signal::HUP, Signal::TERM])
     {
-        let driver = bench.start_stuck(&format!("exec {command}"));
+        // Tests that run in the background have inherited an ignored SIGINT.
+        let driver = bench.start_stuck(&format!("exec env --default-signal {command}"));
         assert!(bench.settled(if command.contains("pipe") { "-gnu-ld" } else { "-cc1" }, 1) > 0, "{command}");
         assert_eq!(end(driver, signal), Some(signal.as_raw()));
         assert_eq!(bench.count(""), 0, "{command}");
