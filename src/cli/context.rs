@@ -35,9 +35,9 @@ pub struct Options {
     /// Fail rather than use the network
     #[arg(long, global = true)]
     offline: bool,
-    /// Allow a registry beyond this machine to answer without TLS
-    #[arg(long, global = true)]
-    plain_http: bool,
+    /// Allow these registries and token services to answer without TLS
+    #[arg(long, global = true, value_name = "HOST,...", require_equals = true, value_delimiter = ',')]
+    plain_http: Vec<String>,
     /// Take an archive from this file, whose name ends in its SHA-256
     #[arg(long, global = true, hide = true)]
     archive: Vec<PathBuf>,
@@ -70,7 +70,7 @@ impl Context {
             mirror.as_ref().map(|text| text.to_string_lossy()).as_deref(),
             options.offline,
         )?;
-        network.plain_http = options.plain_http;
+        network.plain_http = mem::take(&mut options.plain_http);
         network.local_archives = mem::take(&mut options.archive);
         Ok(Self { options, store: Store::at(&home)?, network })
     }

@@ -1,9 +1,10 @@
 //! The user's own settings. A project cannot supply them, so the addresses in them are trusted.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
+use oci_client::client::{self as oci, ClientConfig};
 use reqwest::{Certificate, NoProxy, Proxy};
 use serde::Deserialize;
 
@@ -88,6 +89,21 @@ impl Config {
             client = client.tls_certs_merge(found);
         }
         Ok(client)
+    }
+
+    /// The same settings, for a library that builds its own client.
+    pub(super) fn for_oci_client(&self) -> Result<ClientConfig> {
+        let certificate = |file| {
+            fs_err::read(file).map(|data| oci::Certificate { encoding: oci::CertificateEncoding::Pem, data })
+        };
+        let proxy = self.proxy.as_ref().map(|address| address.trim().to_owned());
+        Ok(ClientConfig {
+            extra_root_certificates: self.certificates.iter().map(certificate).collect::<io::Result<_>>()?,
+            http_proxy: proxy.clone(),
+            https_proxy: proxy,
+            no_proxy: env::var("NO_PROXY").or(env::var("no_proxy")).ok(),
+            ..ClientConfig::default()
+        })
     }
 }
 

@@ -6,12 +6,14 @@ mod credentials;
 mod download;
 mod request;
 mod retry;
+mod shards;
 pub mod source;
 
 use std::path::{self, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use oci_client::client::{ClientConfig, ClientProtocol};
 use reqwest_middleware::ClientWithMiddleware;
 use url::{Host, Url};
 
@@ -24,10 +26,11 @@ pub use config::Config;
 use credentials::Credentials;
 pub use credentials::without_query;
 pub use download::{Download, Expected};
-pub use retry::{Failure, header, is_passing, pause, with_retries};
+pub use retry::{Failure, header, pause, with_retries};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+const USER_AGENT: &str = concat!("cuclang/", env!("CARGO_PKG_VERSION"));
+pub const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 pub const UNREACHABLE_HINT: &str = "check the network, any HTTPS_PROXY, HTTP_PROXY or CUCLANG_MIRROR, and `proxy`, `certificates` and [mirrors] in your configuration";
 
 pub struct Network {
@@ -35,8 +38,8 @@ pub struct Network {
     credentials: Credentials,
     pub addresses: Addresses,
     pub offline: bool,
-    /// Whether registries beyond this machine may be reached without TLS.
-    pub plain_http: bool,
+    /// The registries and token services beyond this machine that may be reached without TLS.
+    pub plain_http: Vec<String>,
     /// Archives that are already here, each with a name that ends in its SHA-256.
     pub local_archives: Vec<PathBuf>,
     /// Built on first use: loading the system's certificates costs more than a warm `run`.
@@ -51,7 +54,7 @@ impl Network {
             config,
             credentials,
             offline,
-            plain_http: false,
+            plain_http: Vec::new(),
             local_archives: Vec::new(),
             client: OnceLock::new(),
         })
@@ -63,17 +66,35 @@ impl Network {
         Url::from_file_path(path::absolute(file).ok()?).ok()
     }
 
-    pub fn registry_client(&self) -> Result<reqwest::blocking::Client> {
+    pub fn allows_plain_http(&self, url: &Url) -> bool {
+        let names = [url.host_str().unwrap_or_default(), url.authority()];
+        is_loopback(url) || self.plain_http.iter().any(|host| names.contains(&&*host.to_lowercase()))
+    }
+
+    /// It has no limit on reads, which would cut off a long upload.
+    pub fn oci_client(&self, registry: &Url) -> Result<oci_client::Client> {
+        let config = ClientConfig {
+            protocol: if registry.scheme() == "http" { ClientProtocol::Http } else { ClientProtocol::Https },
+            use_monolithic_push: true,
+            connect_timeout: Some(CONNECT_TIMEOUT),
+            user_agent: USER_AGENT,
+            ..self.config.for_oci_client()?
+        };
+        config.try_into().map_err(|error| Error::root_of(&error))
+    }
+
+    pub fn registry_client(&self) -> Result<&reqwest::blocking::Client> {
         if self.offline {
             return Err(Error::new("this needs a registry, and --offline forbids that"));
         }
-        self.client().cloned()
+        self.client()
     }
 
     pub fn index_client(&self) -> Result<ClientWithMiddleware> {
         let client =
             self.builder()?.read_timeout(STALL_TIMEOUT).build().map_err(|error| Error::foreign(&error))?;
         Ok(reqwest_middleware::ClientBuilder::new(client)
+            .with(shards::Optional)
             .with(retry::middleware())
             .with(self.credentials.clone())
             .build())
@@ -91,12 +112,12 @@ impl Network {
     }
 
     fn builder(&self) -> Result<reqwest::ClientBuilder> {
-        let builder = reqwest::Client::builder().user_agent(concat!("cuclang/", env!("CARGO_PKG_VERSION")));
+        let builder = reqwest::Client::builder().user_agent(USER_AGENT);
         self.config.apply(builder.referer(false).connect_timeout(CONNECT_TIMEOUT))
     }
 }
 
-pub fn is_loopback(url: &Url) -> bool {
+fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),

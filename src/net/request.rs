@@ -8,7 +8,7 @@ use reqwest::header::{AUTHORIZATION, CONTENT_RANGE, RANGE};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
-use super::{Failure, Network, UNREACHABLE_HINT, header, is_passing, pause, with_retries, without_query};
+use super::{Failure, Network, UNREACHABLE_HINT, header, pause, with_retries, without_query};
 use crate::base::error::{Error, Result};
 
 const LONGEST_DOCUMENT: u64 = 16 << 20;
@@ -77,8 +77,7 @@ impl Network {
             StatusCode::PARTIAL_CONTENT if resumed => position,
             StatusCode::RANGE_NOT_SATISFIABLE => return Ok(Answer::TooShort),
             StatusCode::NOT_FOUND | StatusCode::GONE => return Ok(Answer::Missing(refusal)),
-            status if is_passing(status) => return Err(Failure::Passing(refusal, pause(&response))),
-            _ => {
+            status => {
                 let hint = match response.url().origin() {
                     other if other != origin => {
                         format!("it redirects to {}, which refused, and gets no credentials", other.ascii_serialization())
@@ -86,7 +85,7 @@ impl Network {
                     _ if is_signed => "check the address, the credentials that were sent, and any proxy".into(),
                     _ => "no credentials were sent; check the address and any proxy, or store some in ~/.netrc or under [tokens]".into(),
                 };
-                return Err(refusal.hint(hint).into());
+                return Err(Failure::of_status(status, pause(&response), refusal.hint(hint)));
             }
         };
         let size = response.content_length().map(|length| length.saturating_add(start));

@@ -3,6 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use reqwest::StatusCode;
 use reqwest::blocking::Response;
 use reqwest::header::{HeaderName, RETRY_AFTER};
@@ -15,11 +16,16 @@ use crate::base::report;
 /// How many times in a row a server may fail.
 const TRIES: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+/// Rate limits are often counted by the minute, which four doubled pauses outlast.
+const FIRST_LIMITED_PAUSE: Duration = Duration::from_secs(5);
+const LIMITED_HINT: &str = "this is the server's rate limit; wait, log in for a higher one, or use a mirror";
 
 pub enum Failure {
     /// Worth another try, after the pause that the server asked for, if any.
     Passing(Error, Option<Duration>),
+    /// The same, for a rate limit.
+    Limited(Error, Option<Duration>),
     Lasting(Error),
 }
 
@@ -27,20 +33,20 @@ pub enum Failure {
 pub fn with_retries<T>(hint: &str, mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T> {
     let mut tries = 1;
     loop {
-        match attempt() {
+        let (error, pause, first_pause, hint) = match attempt() {
             Ok(done) => return Ok(done),
             Err(Failure::Lasting(error)) => return Err(error),
-            Err(Failure::Passing(error, _)) if tries == TRIES => {
-                return Err(error.context(format!("gave up after {TRIES} tries")).hint(hint));
-            }
-            Err(Failure::Passing(error, pause)) => {
-                if tries == 1 {
-                    report::status("Retrying", error.chain());
-                }
-                thread::sleep(pause.unwrap_or(FIRST_PAUSE * (1 << (tries - 1))).min(LONGEST_PAUSE));
-                tries += 1;
-            }
+            Err(Failure::Passing(error, pause)) => (error, pause, FIRST_PAUSE, hint),
+            Err(Failure::Limited(error, pause)) => (error, pause, FIRST_LIMITED_PAUSE, LIMITED_HINT),
+        };
+        if tries == TRIES {
+            return Err(error.context(format!("gave up after {TRIES} tries")).hint(hint));
         }
+        if tries == 1 {
+            report::status("Retrying", error.chain());
+        }
+        thread::sleep(pause.unwrap_or(first_pause * (1 << (tries - 1))).min(LONGEST_PAUSE));
+        tries += 1;
     }
 }
 
@@ -51,6 +57,14 @@ pub fn middleware() -> RetryTransientMiddleware<ExponentialBackoff> {
 }
 
 impl Failure {
+    pub fn of_status(status: StatusCode, pause: Option<Duration>, error: Error) -> Self {
+        match status.as_u16() {
+            429 => Self::Limited(error, pause),
+            408 | 500.. => Self::Passing(error, pause),
+            _ => Self::Lasting(error),
+        }
+    }
+
     pub fn passing(error: &dyn std::error::Error) -> Self {
         Self::Passing(Error::root_of(error), None)
     }
@@ -68,12 +82,12 @@ impl From<Error> for Failure {
     }
 }
 
-pub fn is_passing(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 408 | 429 | 500..)
-}
-
+/// `Retry-After` is a number of seconds, or a date.
 pub fn pause(response: &Response) -> Option<Duration> {
-    header(response, RETRY_AFTER)?.parse().ok().map(Duration::from_secs)
+    let text = header(response, RETRY_AFTER)?;
+    let until = || jiff::fmt::rfc2822::parse(text).ok().map(|date| date.timestamp());
+    let left = |date: Timestamp| date.duration_since(Timestamp::now()).try_into().unwrap_or_default();
+    text.parse().ok().map(Duration::from_secs).or_else(|| until().map(left))
 }
 
 pub fn header(response: &Response, name: HeaderName) -> Option<&str> {

@@ -10,12 +10,13 @@ use crate::base::digest::{Digest, Hashing, OciDigest};
 use crate::base::error::{Error, Result};
 use crate::base::platform::Platform;
 
-pub use oci_spec::distribution::Reference;
+pub use oci_client::Reference;
 
 pub const INDEX: &str = "application/vnd.oci.image.index.v1+json";
 pub const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 pub const DOCKER_INDEX: &str = "application/vnd.docker.distribution.manifest.list.v2+json";
 pub const DOCKER_MANIFEST: &str = "application/vnd.docker.distribution.manifest.v2+json";
+pub const MANIFEST_TYPES: [&str; 4] = [INDEX, MANIFEST, DOCKER_INDEX, DOCKER_MANIFEST];
 pub const CONFIG: &str = "application/vnd.oci.image.config.v1+json";
 pub const LAYER: &str = "application/vnd.oci.image.layer.v1.tar";
 /// The most that registries must accept in a manifest.
@@ -45,10 +46,10 @@ pub struct Manifest {
     pub schema_version: u32,
     #[serde(default)]
     pub media_type: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub artifact_type: Option<String>,
     pub config: Descriptor,
     pub layers: Vec<Descriptor>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub annotations: BTreeMap<String, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,7 +109,7 @@ impl Descriptor {
     }
 
     pub fn is_manifest(&self) -> bool {
-        [INDEX, MANIFEST, DOCKER_INDEX, DOCKER_MANIFEST].contains(&&*self.media_type)
+        MANIFEST_TYPES.contains(&&*self.media_type)
     }
 
     pub fn is_index(&self) -> bool {

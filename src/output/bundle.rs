@@ -18,8 +18,11 @@ use crate::store::archive::{Contents, Extractor, Keep};
 use crate::toolchain::Installer;
 use crate::toolchain::tree::Content;
 
-const ARTIFACT_TYPE: &str = "application/vnd.cuclang.bundle.v1";
-const CONFIG_TYPE: &str = "application/vnd.cuclang.bundle.config.v1+json";
+/// Some registries take only the media types on a list, so an annotation marks a bundle and gives its format.
+const MARK: (&str, &str) = ("dev.cuclang.bundle", "2");
+const CONFIG_TYPE: &str = "application/vnd.unknown.config.v1+json";
+/// What marks format 1, which is otherwise the same.
+const FIRST_CONFIG_TYPE: &str = "application/vnd.cuclang.bundle.config.v1+json";
 
 /// What the layers hold, in their order.
 #[derive(Serialize, Deserialize)]
@@ -58,8 +61,7 @@ pub fn pack(installer: &Installer) -> Result<Artifact> {
         CONFIG_TYPE,
         &Config { archives: unpacked.iter().map(part).collect() },
     );
-    let mut bundle =
-        Artifact::new(Some(ARTIFACT_TYPE), config, packed.into_iter().map(|layer| layer.blob).collect());
+    let mut bundle = Artifact::new(Some(MARK), config, packed.into_iter().map(|layer| layer.blob).collect());
     bundle.root.descriptor.platform = Some(plan.locked.platform.into());
     Ok(bundle)
 }
@@ -68,10 +70,11 @@ pub fn pack(installer: &Installer) -> Result<Artifact> {
 pub fn unpack(source: &impl Blobs, root: Descriptor, installer: &Installer) -> Result<()> {
     let Installer { fetcher, plan, .. } = installer;
     let platform = plan.locked.platform;
-    let Manifest { config, layers, .. } = source
+    let Manifest { config, layers, annotations, .. } = source
         .manifest(root, platform)?
         .ok_or_else(|| Error::new(format!("it has nothing for {platform}")))?;
-    if config.media_type != CONFIG_TYPE {
+    if annotations.get(MARK.0).is_none_or(|format| format != MARK.1) && config.media_type != FIRST_CONFIG_TYPE
+    {
         return Err(Error::new(format!(
             "it is not a bundle that this cuclang reads, but {:?}",
             config.media_type

@@ -1,31 +1,31 @@
-//! One repository of an OCI registry.
+//! One repository of an OCI registry: `oci-client`, made blocking, inside cuclang's retries.
 
 mod auth;
+mod connection;
+mod logins;
+mod pull;
+mod refusal;
 
-use std::io::{self, Read};
-use std::sync::{Mutex, OnceLock};
+use std::io::{Cursor, Read};
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::blocking::{Body, Client, RequestBuilder, Response};
-use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
-use reqwest::{Method, StatusCode};
-use serde_json::Value;
-use url::Url;
+use futures_util::stream;
+use oci_client::errors::OciDistributionError;
+use reqwest::header::{CONTENT_TYPE, HeaderValue};
 
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::report;
-use crate::net::{Failure, Network, header, is_loopback, is_passing, pause, with_retries};
-use crate::oci::descriptor::{self, Blobs, Descriptor, Reference, parse, read_document};
-use auth::{Authorization, Login};
+use crate::net::{Failure, Network, STALL_TIMEOUT, header, with_retries};
+use crate::oci::descriptor::{Blobs, Descriptor, Reference, read_document};
+use connection::Connection;
 
-const MANIFEST_TYPES: [&str; 4] =
-    [descriptor::INDEX, descriptor::MANIFEST, descriptor::DOCKER_INDEX, descriptor::DOCKER_MANIFEST];
 const UNREACHABLE_HINT: &str =
-    "check that the registry is running, and any proxy settings; one without TLS needs --plain-http";
+    "check that the registry is running, and any proxy settings; one without TLS needs --plain-http=HOST";
 /// An upload is one request, so its time limit must grow with its size.
 const SLOWEST_UPLOAD: u64 = 50_000;
-const LEAST_UPLOAD_TIME: Duration = Duration::from_secs(60);
+const CHUNK: u64 = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -38,22 +38,17 @@ pub struct Repository<'a> {
     reference: &'a Reference,
     access: Access,
     /// Made on first use, so that what the store already holds needs no network.
-    connection: OnceLock<(Client, Url)>,
-    authorization: Mutex<Authorization>,
+    connection: OnceLock<Result<Connection<'a>>>,
 }
 
 impl<'a> Repository<'a> {
     pub fn new(network: &'a Network, reference: &'a Reference, access: Access) -> Self {
-        Self { network, reference, access, connection: OnceLock::new(), authorization: Mutex::default() }
+        Self { network, reference, access, connection: OnceLock::new() }
     }
 
     /// What the reference's digest, or else its tag, names.
     pub fn resolve(&self) -> Result<Descriptor> {
-        let name = self.reference.digest().unwrap_or(self.tag());
-        let response = with_retries(UNREACHABLE_HINT, || self.get(&format!("manifests/{name}")))?;
-        let media_type = header(&response, CONTENT_TYPE).unwrap_or_default().to_owned();
-        let bytes = read_document(response)?;
-        let found = Descriptor::new(&media_type, Digest::of_bytes(&bytes), bytes.len() as u64);
+        let (found, _) = self.pull_manifest(self.reference.digest().unwrap_or(self.tag()))?;
         if !found.is_manifest()
             || self.reference.digest().is_some_and(|asked| asked != found.digest.to_string())
         {
@@ -66,23 +61,25 @@ impl<'a> Repository<'a> {
     }
 
     /// Uploads a blob in one request, which every registry takes, unless it is already there.
-    pub fn push_blob(&self, name: &str, blob: &Descriptor, body: impl Fn() -> Result<Body>) -> Result<()> {
-        with_retries(UNREACHABLE_HINT, || {
-            let present = self.send(Method::HEAD, self.url(&format!("blobs/{}", blob.digest))?, Ok)?;
-            if present.status().is_success() {
+    pub fn push_blob(
+        &self,
+        name: &str,
+        blob: &Descriptor,
+        open: impl Fn() -> Result<Box<dyn Read + Send>>,
+    ) -> Result<()> {
+        let digest = blob.digest.to_string();
+        let time = 2 * STALL_TIMEOUT + Duration::from_secs(blob.size / SLOWEST_UPLOAD);
+        self.attempt(|connection| {
+            let client = connection.client();
+            // If this fails, the upload will too, and its answer says why.
+            if let Ok(true) = connection.wait(STALL_TIMEOUT, client.blob_exists(self.reference, &digest)) {
                 return Ok(());
             }
             report::status("Pushing", format_args!("{name} ({})", indicatif::DecimalBytes(blob.size)));
-            let started = self.expect(Method::POST, self.url("blobs/uploads/")?, |post| Ok(post.body("")))?;
-            let location = header(&started, LOCATION).and_then(|location| started.url().join(location).ok());
-            let mut location =
-                location.ok_or_else(|| Error::new("the registry gave no address to upload to"))?;
-            location.query_pairs_mut().append_pair("digest", &blob.digest.to_string());
-            let time = LEAST_UPLOAD_TIME + Duration::from_secs(blob.size / SLOWEST_UPLOAD);
-            let upload = |put: RequestBuilder| {
-                Ok(put.header(CONTENT_TYPE, "application/octet-stream").timeout(time).body(body()?))
-            };
-            self.expect(Method::PUT, location, upload).map(drop)
+            let chunks = stream::iter(chunks(open()?));
+            connection
+                .wait(time, client.push_blob_stream(self.reference, chunks, &digest, Some(blob.size)))
+                .map(drop)
         })
         .map_err(|error| error.context(format!("could not push {name}")))
     }
@@ -90,10 +87,27 @@ impl<'a> Repository<'a> {
     /// Stores a manifest under its digest, or under the reference's tag.
     pub fn push_manifest(&self, manifest: &Descriptor, bytes: &[u8], is_tagged: bool) -> Result<()> {
         let name = if is_tagged { self.tag().to_owned() } else { manifest.digest.to_string() };
-        let upload =
-            |put: RequestBuilder| Ok(put.header(CONTENT_TYPE, &manifest.media_type).body(bytes.to_vec()));
-        with_retries(UNREACHABLE_HINT, || {
-            self.expect(Method::PUT, self.url(&format!("manifests/{name}"))?, upload).map(drop)
+        // Given a digest as such, oci-client panics if the answer has no Location.
+        let target =
+            Reference::with_tag(self.reference.registry().into(), self.reference.repository().into(), name);
+        let media_type =
+            HeaderValue::try_from(&manifest.media_type).map_err(|error| Error::foreign(&error))?;
+        self.attempt(|connection| {
+            let client = connection.client();
+            connection
+                .wait(STALL_TIMEOUT, client.push_manifest_raw(&target, bytes.to_vec(), media_type.clone()))
+                .map(drop)
+        })
+    }
+
+    /// oci-client would drop the media type, and read a body of any length.
+    fn pull_manifest(&self, name: &str) -> Result<(Descriptor, Vec<u8>)> {
+        self.attempt(|connection| {
+            let response = connection.get_manifest(name)?;
+            let media_type = header(&response, CONTENT_TYPE).and_then(|text| text.split(';').next());
+            let media_type = media_type.unwrap_or_default().trim().to_owned();
+            let bytes = read_document(response)?;
+            Ok((Descriptor::new(&media_type, Digest::of_bytes(&bytes), bytes.len() as u64), bytes))
         })
     }
 
@@ -101,130 +115,27 @@ impl<'a> Repository<'a> {
         self.reference.tag().unwrap_or("latest")
     }
 
-    fn get(&self, path: &str) -> Result<Response, Failure> {
-        self.expect(Method::GET, self.url(path)?, |get| Ok(get.header(ACCEPT, MANIFEST_TYPES.join(", "))))
-    }
-
-    /// Sends a request that must succeed.
-    fn expect(
-        &self,
-        method: Method,
-        url: Url,
-        finish: impl Fn(RequestBuilder) -> Result<RequestBuilder>,
-    ) -> Result<Response, Failure> {
-        let response = self.send(method, url, finish)?;
-        let (status, pause) = (response.status(), pause(&response));
-        if status.is_success() {
-            return Ok(response);
-        }
-        let mut error = Error::new(format!("the registry answered {status} for {}", self.reference));
-        let body = read_document(response).and_then(|bytes| parse::<Value>(&bytes)).unwrap_or_default();
-        if let Some(message) = body["errors"][0]["message"].as_str() {
-            error = error.because(message.escape_debug());
-        }
-        Err(match is_passing(status) {
-            true => Failure::Passing(error, pause),
-            false => error.hint("check the name, and that your account may use this repository").into(),
-        })
-    }
-
-    /// Sends a request, logging in if the registry asks. Only the registry's own host sees credentials.
-    fn send(
-        &self,
-        method: Method,
-        url: Url,
-        finish: impl Fn(RequestBuilder) -> Result<RequestBuilder>,
-    ) -> Result<Response, Failure> {
-        let (client, base) = self.connect()?;
-        let is_own = url.origin() == base.origin();
-        let authorization = || self.authorization.lock().expect("no holder panics");
-        let attempt = || {
-            let signer = if is_own { authorization().clone() } else { Authorization::None };
-            finish(signer.sign(client.request(method.clone(), url.clone())))?
-                .send()
-                .map_err(Failure::of_request)
-        };
-        let response = attempt()?;
-        if response.status() != StatusCode::UNAUTHORIZED || response.url().origin() != base.origin() {
-            return Ok(response);
-        }
-        let actions = if self.access == Access::Push { "pull,push" } else { "pull" };
-        let login = Login {
-            client,
-            registry: self.reference.resolve_registry(),
-            scope: format!("repository:{}:{actions}", self.reference.repository()),
-            plain_http: self.network.plain_http,
-        };
-        let answer = login.answer(header(&response, WWW_AUTHENTICATE).unwrap_or_default())?;
-        *authorization() = answer;
-        match attempt()? {
-            response if response.status() == StatusCode::UNAUTHORIZED => Err(login.refusal().into()),
-            response => Ok(response),
-        }
-    }
-
-    fn url(&self, path: &str) -> Result<Url, Failure> {
-        let url = self.connect()?.1.join(&format!("{}/{path}", self.reference.repository()));
-        Ok(url.map_err(|error| Error::foreign(&error))?)
-    }
-
-    fn connect(&self) -> Result<&(Client, Url), Failure> {
-        if let Some(connection) = self.connection.get() {
-            return Ok(connection);
-        }
-        let client = self.network.registry_client()?;
-        let address = |scheme| {
-            Url::parse(&format!("{scheme}://{}/v2/", self.reference.resolve_registry()))
-                .map_err(|error| Error::foreign(&error))
-        };
-        let plain = address("http")?;
-        // A server that speaks only TLS answers a plain request with 400, or not at all.
-        let answers =
-            || client.get(plain.clone()).send().is_ok_and(|ping| ping.status() != StatusCode::BAD_REQUEST);
-        let may_be_plain = self.network.plain_http || is_loopback(&plain);
-        let base = if may_be_plain && answers() { plain } else { address("https")? };
-        client.get(base.clone()).send().map_err(Failure::of_request)?;
-        Ok(self.connection.get_or_init(|| (client, base)))
+    fn attempt<T>(&self, mut work: impl FnMut(&Connection) -> Result<T, Failure>) -> Result<T> {
+        let open =
+            || with_retries(UNREACHABLE_HINT, || Connection::open(self.network, self.reference, self.access));
+        let connection = self.connection.get_or_init(open).as_ref().map_err(Error::clone)?;
+        with_retries(UNREACHABLE_HINT, || work(connection))
     }
 }
 
 impl Blobs for Repository<'_> {
     fn open(&self, blob: &Descriptor) -> Result<Box<dyn Read + '_>> {
-        let kind = if blob.is_manifest() { "manifests" } else { "blobs" };
-        let path = format!("{kind}/{}", blob.digest);
-        let body = Some(with_retries(UNREACHABLE_HINT, || self.get(&path))?);
-        Ok(Box::new(Pull { repository: self, path, position: 0, body }))
+        Ok(match blob.is_manifest() {
+            true => Box::new(Cursor::new(self.pull_manifest(&blob.digest.to_string())?.1)),
+            false => Box::new(pull::Pull::start(self, blob)?),
+        })
     }
 }
 
-/// A blob's bytes, which outlive a broken connection.
-struct Pull<'a> {
-    repository: &'a Repository<'a>,
-    path: String,
-    position: u64,
-    body: Option<Response>,
-}
-
-impl Pull<'_> {
-    fn receive(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
-        let mut body = match self.body.take() {
-            Some(body) => body,
-            None => {
-                let mut body = self.repository.get(&self.path)?;
-                io::copy(&mut body.by_ref().take(self.position), &mut io::sink())
-                    .map_err(|error| Failure::passing(&error))?;
-                body
-            }
-        };
-        let count = body.read(buffer).map_err(|error| Failure::passing(&error))?;
-        self.position += count as u64;
-        self.body = Some(body);
-        Ok(count)
-    }
-}
-
-impl Read for Pull<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        with_retries(UNREACHABLE_HINT, || self.receive(buffer)).map_err(io::Error::other)
-    }
+fn chunks(mut bytes: impl Read) -> impl Iterator<Item = Result<bytes::Bytes, OciDistributionError>> {
+    std::iter::from_fn(move || {
+        let mut chunk = Vec::with_capacity(CHUNK as usize);
+        let count = bytes.by_ref().take(CHUNK).read_to_end(&mut chunk).map_err(Into::into);
+        count.map(|count| (count > 0).then(|| chunk.into())).transpose()
+    })
 }

@@ -13,6 +13,7 @@ use super::{Artifact, Bytes, json};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::platform::Platform;
 use crate::oci::descriptor::{self, Descriptor, Index, Manifest, Reference, parse, read_document};
 use crate::store::Claim;
 
@@ -81,12 +82,11 @@ impl Artifact {
         Descriptor { annotations, ..self.root.descriptor.clone() }
     }
 
-    /// What `docker load` reads. It has no form for an index.
+    /// What `docker load` reads with its classic store. It has no form for an index, and gets this machine's image.
     fn docker_manifest(&self, name: &Reference) -> Result<Option<(&'static str, Vec<u8>)>> {
-        if self.root.descriptor.is_index() {
-            return Ok(None);
-        }
-        let Manifest { config, layers, .. } = parse(&read_document(self.root.open()?)?)?;
+        let manifests = self.all().filter(|blob| blob.descriptor.platform.is_some());
+        let chosen = manifests.min_by_key(|blob| blob.descriptor.platform != Some(Platform::HOST.into()));
+        let Manifest { config, layers, .. } = parse(&read_document(chosen.unwrap_or(&self.root).open()?)?)?;
         let layers = layers.iter().map(blob_path).collect_vec();
         let images = json!([{"Config": blob_path(&config), "RepoTags": [name.whole()], "Layers": layers}]);
         Ok((config.media_type == descriptor::CONFIG).then(|| ("manifest.json", json(&images))))
@@ -97,4 +97,26 @@ impl Artifact {
 fn link(stored: &Path, path: &Path) -> bool {
     let identity = |file: &Path| file.metadata().map(|file| (file.dev(), file.ino())).ok();
     fs::hard_link(stored, path).is_ok() || identity(stored) == identity(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Blob;
+    use super::*;
+
+    #[test]
+    fn dockers_classic_store_gets_this_machines_image_of_an_index() {
+        let config = |platform: Platform| Blob::json("", descriptor::CONFIG, &platform);
+        let image = |platform: Platform| {
+            let mut image = Artifact::new(None, config(platform), Vec::new());
+            image.root.descriptor.platform = Some(platform.into());
+            image
+        };
+        let index = Artifact::index(vec![image(Platform::LinuxAarch64), image(Platform::Linux64)]);
+        let (_, listed) = index.docker_manifest(&"a:1".parse().unwrap()).unwrap().unwrap();
+        assert_eq!(
+            parse::<Value>(&listed).unwrap()[0]["Config"],
+            blob_path(&config(Platform::HOST).descriptor)
+        );
+    }
 }

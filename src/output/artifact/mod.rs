@@ -10,7 +10,6 @@ use std::path::PathBuf;
 
 use fs_err as fs;
 use itertools::Itertools;
-use reqwest::blocking::Body;
 use serde::Serialize;
 
 use crate::base::digest::Digest;
@@ -45,11 +44,11 @@ pub struct Artifact {
 }
 
 impl Artifact {
-    pub fn new(artifact_type: Option<&str>, config: Blob, mut layers: Vec<Blob>) -> Self {
+    pub fn new(annotation: Option<(&str, &str)>, config: Blob, mut layers: Vec<Blob>) -> Self {
         let manifest = Manifest {
             schema_version: 2,
             media_type: descriptor::MANIFEST.into(),
-            artifact_type: artifact_type.map(str::to_owned),
+            annotations: annotation.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
             config: config.descriptor.clone(),
             layers: layers.iter().map(|layer| layer.descriptor.clone()).collect(),
         };
@@ -71,9 +70,7 @@ impl Artifact {
     pub fn push(&self, repository: &Repository) -> Result<()> {
         let (manifests, blobs): (Vec<_>, Vec<_>) = self.all().partition(|blob| blob.descriptor.is_manifest());
         parallel::try_map(&blobs, UPLOADS_AT_ONCE, |blob| {
-            repository.push_blob(&blob.name, &blob.descriptor, || {
-                Ok(Body::sized(blob.open()?, blob.descriptor.size))
-            })
+            repository.push_blob(&blob.name, &blob.descriptor, || blob.open())
         })?;
         manifests.into_iter().try_for_each(|manifest| {
             let is_root = manifest.descriptor.digest == self.root.descriptor.digest;

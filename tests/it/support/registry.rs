@@ -10,6 +10,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::Finish;
+
 pub const USER: &str = "ci";
 pub const PASSWORD: &str = "marker-secret";
 pub const TOKEN: &str = "marker-token";
@@ -27,6 +29,12 @@ pub enum Gate {
     CutAfter(u64),
     /// Asks for a token, which it gives for the password.
     Tokens,
+    /// The same, but only once a repository is named.
+    LateTokens,
+    /// Drops each connection once the registry has sent so many bytes.
+    CutAnswersAfter(u64),
+    /// To a request that begins so, it gives this status, these headers and this body.
+    Answers(&'static str, &'static str),
 }
 
 impl Registry {
@@ -54,6 +62,15 @@ impl Registry {
         log.lines().filter(|line| line.contains("PUT") && line.contains("/blobs/uploads/")).count()
     }
 
+    pub fn manifest(&self, name: &str) -> serde_json::Value {
+        let image = format!("docker://{}/{name}", self.host);
+        Command::new("skopeo")
+            .args(["inspect", "--raw", "--tls-verify=false", &image])
+            .finish()
+            .succeeds()
+            .json()
+    }
+
     /// Returns the gate's host.
     pub fn behind(&self, gate: Gate) -> String {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -78,27 +95,42 @@ impl Gate {
     fn relay(self, mut client: &TcpStream, mut registry: &TcpStream) -> io::Result<()> {
         let (mut requests, mut head) = (BufReader::new(client), String::new());
         while !head.ends_with("\r\n\r\n") && requests.read_line(&mut head)? > 0 {}
-        let limit = match self {
-            Self::CutAfter(bytes) => bytes,
-            Self::Tokens if head.contains(&format!("Bearer {TOKEN}")) => {
-                // Later requests on this connection would pass unseen.
-                head.insert_str(head.len() - 2, "Connection: close\r\n");
-                u64::MAX
+        // Later requests on this connection would pass unseen.
+        head.insert_str(head.len().saturating_sub(2), "Connection: close\r\n");
+        let mut body = || {
+            let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+            io::read_to_string(requests.by_ref().take(length.unwrap_or(0))).unwrap_or_default()
+        };
+        let (mut asked, mut answered) = (u64::MAX, u64::MAX);
+        match self {
+            Self::CutAfter(bytes) => asked = bytes,
+            Self::CutAnswersAfter(bytes) => answered = bytes,
+            Self::Answers(start, answer) if head.starts_with(start) => {
+                body();
+                return write!(client, "HTTP/1.0 {answer}");
             }
-            Self::Tokens if head.starts_with("GET /token?") && head.contains(&login(PASSWORD)) => {
+            Self::Answers(..) => {}
+            Self::LateTokens if head.starts_with("GET /v2/ ") => {}
+            _ if head.contains(&format!("Bearer {TOKEN}")) => {}
+            _ if (head.starts_with("GET /token?") && head.contains(&login(PASSWORD)))
+                || (head.starts_with("POST /token ")
+                    && body().contains(&format!("refresh_token={TOKEN}"))) =>
+            {
                 return write!(client, "HTTP/1.0 200 OK\r\n\r\n{}", json!({"access_token": TOKEN}));
             }
-            Self::Tokens => {
+            Self::Tokens | Self::LateTokens => {
                 let realm = format!("http://{}/token", client.local_addr()?);
                 return write!(
                     client,
                     "HTTP/1.0 401 No\r\nWWW-Authenticate: Bearer realm=\"{realm}\",service=\"a,b\"\r\n\r\n"
                 );
             }
-        };
+        }
         thread::scope(|scope| {
-            scope.spawn(move || io::copy(&mut registry, &mut client));
-            let _ = io::copy(&mut head.as_bytes().chain(requests).take(limit), &mut registry);
+            scope.spawn(move || {
+                (io::copy(&mut registry.take(answered), &mut client), client.shutdown(Shutdown::Both))
+            });
+            let _ = io::copy(&mut head.as_bytes().chain(requests).take(asked), &mut registry);
             registry.shutdown(Shutdown::Both).and(client.shutdown(Shutdown::Both))
         })
     }

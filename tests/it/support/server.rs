@@ -20,6 +20,7 @@ struct State {
     files: BTreeMap<String, Vec<u8>>,
     faults: VecDeque<Fault>,
     victim: &'static str,
+    missing: Option<u16>,
     /// How paths begin, and the address that takes the place of that.
     redirect: Option<(String, String)>,
     requests: Vec<Request>,
@@ -71,6 +72,10 @@ impl Server {
 
     pub fn redirect(&self, from: &str, to: &str) {
         self.state.lock().unwrap().redirect = Some((from.into(), to.into()));
+    }
+
+    pub fn answer_missing_with(&self, status: u16) {
+        self.state.lock().unwrap().missing = Some(status);
     }
 
     pub fn serve(&self, files: BTreeMap<String, Vec<u8>>) {
@@ -133,7 +138,7 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let (status, mut body) = match (file, fault) {
         (_, Some(Fault::Status(status))) => (status, Vec::new()),
         (_, Some(Fault::LoginPage)) => (200, b"<html>Please log in</html>".to_vec()),
-        (None, _) => (404, Vec::new()),
+        (None, _) => (state.lock().unwrap().missing.unwrap_or(404), Vec::new()),
         (Some(file), _) => (if start > 0 { 206 } else { 200 }, file[start..].to_vec()),
     };
     write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\nretry-after: 0\r\n")?;
