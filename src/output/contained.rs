@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::base::error::Result;
+use crate::base::report;
 use crate::spec::lock::System;
 use crate::toolchain::smoke;
 use crate::toolchain::tree::{Content, Description, Tree};
@@ -12,11 +13,20 @@ use crate::toolchain::{Environment, Installer};
 pub const ROOT: &str = "/opt/cuclang";
 pub const WORKSPACE: &str = "/workspace";
 
-/// cuclang itself need not start there, so a script of its name offers the smoke test.
+/// cuclang itself need not start there, so a script of its name offers `run` and `smoke`.
 pub fn toolchain<'a>(installer: &Installer<'a>, system: Option<&System>) -> Result<Tree<'a>> {
     installer.plan.check_carries_its_sysroot("an image or a sandbox")?;
     let mut tree = installer.probed_tree()?;
     system.iter().try_for_each(|system| tree.check_starts_on(system))?;
+    if system.is_some_and(|system| system.archives.iter().all(|archive| *archive.name != *"make")) {
+        report::warn(
+            "this lock gives images and sandboxes no Make or binutils; `cuclang lock --update bash` adds them",
+        );
+    }
+    let locked = installer.plan.locked;
+    let digests = locked.archives.iter().map(|archive| format!("{}\n", archive.sha256));
+    tree.add_own("share/cuclang/archives", Content::text(digests.collect::<String>()))?;
+    tree.add_own("share/cuclang/name", Content::text(format!("{}\n", locked.name)))?;
     for (name, text) in smoke::sources() {
         tree.add_own(&format!("share/cuclang/smoke/{name}"), Content::text(*text))?;
     }

@@ -108,8 +108,9 @@ impl<'a> Resolver<'a> {
     pub fn system(&self, glibc: &Version, platform: Platform, previous: Option<&System>) -> Result<System> {
         let (oldest, newest) = (Version::from(SYSTEM_GLIBC), Version::from(glibc.series().max(SYSTEM_GLIBC)));
         let sysroot = format!("sysroot_{platform} >={oldest},<={newest}");
+        let packages = SYSTEM_PROGRAMS.into_iter().chain(SYSTEM_LIBRARIES).chain([&*sysroot]);
         let specs =
-            SYSTEM_PROGRAMS.into_iter().chain(SYSTEM_LIBRARIES).chain([&*sysroot]).map(spec).try_collect()?;
+            packages.map(|package| spec(&package.replace("{platform}", platform.name()))).try_collect()?;
         let problem = Problem {
             specs,
             pinned: previous.map_or(Vec::new(), |system| pins(&system.archives, system.glibc == *glibc)),
@@ -121,7 +122,8 @@ impl<'a> Resolver<'a> {
         let mut archives = problem.solve(&self.index, &records).map_err(|error| {
             error.context(format!("the channel has no shell and basic tools for {platform}"))
         })?;
-        archives.retain(|archive| !archive.name.starts_with("kernel-headers"));
+        archives
+            .retain(|archive| !["kernel-headers", "ld_impl"].iter().any(|it| archive.name.starts_with(it)));
         Ok(System { platform, glibc: glibc.clone(), archives })
     }
 

@@ -104,20 +104,14 @@ const RULES: &[Rule] = &[
 ];
 
 /// The packages whose programs a system has. Of the others, it keeps what those load.
-pub const SYSTEM_PROGRAMS: [&str; 12] = [
-    "bash",
-    "bubblewrap",
-    "coreutils",
-    "diffutils",
-    "findutils",
-    "gawk",
-    "git",
-    "grep",
-    "gzip",
-    "sed",
-    "tar",
-    "which",
+#[rustfmt::skip]
+pub const SYSTEM_PROGRAMS: [&str; 20] = [
+    "bash", BINUTILS, "bubblewrap", "bzip2", "coreutils", "curl", "diffutils", "findutils", "gawk", "git", "grep", "gzip",
+    "make", "patch", "pkgconf", "sed", "tar", "unzip", "which", "xz-tools",
 ];
+const BINUTILS: &str = "binutils_impl_{platform}";
+/// The toolchain has the linker, and clang assembles.
+const BINUTILS_PROGRAMS: &str = "bin/*-{ar,c++filt,nm,objcopy,objdump,ranlib,readelf,size,strings,strip}";
 const SYSTEM_FILES: [&str; 5] = [
     "lib/*.so.*",
     "libexec/{coreutils/*,git-core/*}",
@@ -155,7 +149,10 @@ impl Recipe {
     }
 
     pub fn of_system(archive: &Archive) -> Self {
-        let programs = SYSTEM_PROGRAMS.contains(&&*archive.name).then_some("bin/*");
+        let programs = match archive.name.starts_with(BINUTILS.trim_end_matches("{platform}")) {
+            true => Some(BINUTILS_PROGRAMS),
+            false => SYSTEM_PROGRAMS.contains(&&*archive.name).then_some("bin/*"),
+        };
         let include = SYSTEM_FILES.into_iter().chain(programs).map(String::from).collect();
         let keep = Keep { include, exclude: SYSTEM_UNUSED.map(String::from).into(), relocate: true };
         Self { keep, ..Self::default() }

@@ -116,6 +116,8 @@ impl Sandbox<'_> {
         let fixed = [("HOME", "/tmp"), ("PATH", "/usr/bin"), ("PS1", r"(cuclang sandbox) \w \$ ")];
         let mut variables: BTreeMap<_, _> =
             fixed.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let manifest = Path::new(WORKSPACE).join(self.settings[0].file_name().unwrap_or_default());
+        variables.insert("CUCLANG_MANIFEST".into(), manifest.to_string_lossy().into());
         let passed = ALWAYS_PASSED.iter().chain(&self.variables);
         variables.extend(passed.filter_map(|name| Some(((*name).to_owned(), env::var(name).ok()?))));
         contained::environment(&self.installer.plan.describe(), variables)

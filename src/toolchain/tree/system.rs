@@ -1,4 +1,4 @@
-//! The root file system under a toolchain in an image or a sandbox: glibc, a shell and basic tools.
+//! The root file system under a toolchain in an image or a sandbox: glibc, a shell, and the tools of a build.
 
 use super::{Content, Tree};
 use crate::base::error::Result;
@@ -42,6 +42,7 @@ impl<'a> Tree<'a> {
     pub fn system(fetcher: Fetcher, system: &'a System) -> Result<Self> {
         let recipes = system.archives.iter().map(|archive| (archive, Recipe::of_system(archive)));
         let sysroot = format!("{}/sysroot/", system.platform.triple());
+        let prefixed = format!("bin/{}-", system.platform.triple());
         let mut tree = Self::default();
         for package in fetcher.unpack_all(recipes.collect())? {
             let name = &*package.archive.name;
@@ -50,12 +51,17 @@ impl<'a> Tree<'a> {
                 let path = match licence {
                     Some(file) => format!("usr/share/licenses/{name}/{file}"),
                     None if entry.path.starts_with("info/") => continue,
-                    None => format!("usr/{}", entry.path.trim_start_matches(&sysroot)),
+                    None => {
+                        format!("usr/{}", entry.path.trim_start_matches(&sysroot).replace(&prefixed, "bin/"))
+                    }
                 };
                 tree.add(&path, name, Content::of(&package.dir, entry.kind))?;
             }
         }
         LINKS.iter().try_for_each(|(path, target)| tree.add_own(path, Content::Link((*target).into())))?;
+        if tree.contains("usr/bin/pkgconf") {
+            tree.add_own("usr/bin/pkg-config", Content::Link("pkgconf".into()))?;
+        }
         TEXTS.iter().try_for_each(|(path, text)| tree.add_own(path, Content::text(*text)))?;
         tree.finish()
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{DEFAULT, program, project};
+use super::{CMAKE, DEFAULT, program, project};
 use crate::support::registry::Registry;
 use crate::support::{Finish, Finished, Project};
 
@@ -127,32 +127,33 @@ fn the_digest_depends_on_nothing_but_the_lock() {
 }
 
 #[test]
-fn generated_workflows_pass_actionlint() {
-    let project = Project::new(include_str!("../../../manifests/matrix.toml"), "file:///nowhere");
-    project.write("cuclang.lock", include_str!("../../../manifests/matrix.lock"));
-    for kind in ["github", "gitlab"] {
-        project.run(["generate", kind]).succeeds();
-    }
-    for (kind, file) in
-        [("devcontainer", ".devcontainer/devcontainer.json"), ("kubernetes", "cuclang-job.yaml")]
-    {
-        project
-            .run(["generate", kind, "--toolchain=llvm22-cuda12.9", "--image=registry.example/ci:1"])
-            .succeeds();
-        assert!(project.holds(file, r#" "registry.example/ci:1""#));
-    }
-    // actionlint then also checks the calls of the action, and the action's own file.
-    fs::create_dir_all(project.dir.join(".git"))
-        .and(fs::create_dir(project.dir.join(".cuclang-source")))
-        .unwrap();
-    project.write(".cuclang-source/action.yml", include_str!("../../../action.yml"));
-    project.write(".github/workflows/release.yml", include_str!("../../../.github/workflows/release.yml"));
-    Command::new(program("actionlint")).current_dir(&project.dir).finish().succeeds();
-    for entry in project.run(["matrix"]).succeeds().json()["include"].as_array().unwrap() {
-        let name = entry["toolchain"].as_str().unwrap();
-        assert!(
-            project.read(".github/workflows/cuclang.yml").contains(name)
-                && project.read(".gitlab/cuclang.yml").contains(name)
+fn inside_an_image_the_same_commands_build_a_project() {
+    let podman = Podman::new();
+    let make = "app: a.cu b.cu\n\tnvcc -c a.cu b.cu\n\tar rc libb.a b.o\n\tranlib libb.a\n\tnvcc a.o -L. -lb -o app\n\tstrip app\n";
+    let lists = "cmake_minimum_required(VERSION 3.24)\nproject(a CUDA)\nadd_library(b b.cu)\nadd_executable(app a.cu)\n\
+                 target_link_libraries(app b)";
+    let builds = [
+        (
+            DEFAULT,
+            "cuclang install --locked; cuclang run -- make; nm app 2>&1 | grep 'no symbols'; pkg-config --version",
+        ),
+        (CMAKE, "cuclang run cmake -G Ninja .; cuclang --locked run -- cmake --build ."),
+    ];
+    for (manifest, build) in builds {
+        let project = project(manifest);
+        project.write("a.cu", "#include <cstdio>\nconst char* b();\nint main() { puts(b()); }");
+        project.write("b.cu", "__global__ void k() {}\nconst char* b() { return \"archived\"; }");
+        project.write("Makefile", make);
+        project.write("CMakeLists.txt", lists);
+        let steps = format!("{build}; ./app; sed -i /^sha256/s/a/b/ cuclang.lock; ! cuclang run true");
+        project.write(
+            "Containerfile",
+            &format!("FROM localhost/cuclang:llvm22-cuda12.9\nCOPY . .\nRUN set -e; {steps}"),
         );
+        let image = project.dir.with_file_name("image.tar");
+        project.cuclang(["image", "--output"]).arg(&image).finish().succeeds();
+        podman.command("load --input").arg(image).finish().succeeds();
+        let mut build = podman.command(&format!("build {CONFINED} ."));
+        build.current_dir(&project.dir).finish().exits(0, &["\narchived\n", "is not the one of"]);
     }
 }

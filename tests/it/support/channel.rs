@@ -43,7 +43,8 @@ impl Channel {
             ("libstdcxx-devel_linux-64", "14.4.0"),
             ("libgcc-devel_linux-64", "14.4.0"),
         ];
-        let system = "bash bubblewrap ca-certificates coreutils diffutils findutils gawk git grep gzip libgcc libstdcxx sed tar which";
+        let system = "bash binutils_impl_linux-64 bubblewrap bzip2 ca-certificates coreutils curl diffutils findutils gawk git \
+                      grep gzip libgcc libstdcxx make patch pkgconf sed tar unzip which xz-tools";
         let others = others.into_iter().chain(system.split(' ').map(|name| (name, "1")));
         let tools = Package::new("cuda-nvcc-tools", "12.9.86").file("bin/fatbinary", b"");
         Self(others.map(|(name, version)| Package::new(name, version)).collect())
