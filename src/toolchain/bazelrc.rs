@@ -6,6 +6,8 @@ use super::Toolchain;
 use super::environment::text;
 use crate::base::error::Result;
 use crate::base::platform::Platform;
+use cuclang_cc::toolchain::BAZEL_VARIABLE;
+use cuclang_cc::toolchain::project::STATE;
 use cuclang_cc::words;
 
 impl Toolchain {
@@ -23,7 +25,11 @@ impl Toolchain {
             format!("CC={clang}"),
             format!("BAZEL_COMPILER={clang}"),
             format!("TF_SYSROOT={root}/{}/sysroot", Platform::HOST.triple()),
+            // Bazel refuses a dependency file that names anything outside the folders which it has seen searched.
+            format!("CPLUS_INCLUDE_PATH={root}/{STATE}"),
         ];
+        let key = ["action", "host_action", "repo"]
+            .map(|kind| format!("build --{kind}_env={BAZEL_VARIABLE}={}\n", self.description.key));
         let older = [
             "TF_CUDA_CLANG=1".to_owned(),
             format!("TF_CUDA_VERSION={cuda}"),
@@ -35,7 +41,8 @@ impl Toolchain {
             format!("build {}\n", words::join([format!("--repo_env={variable}")]).display())
         };
         Ok(format!(
-            "build --@local_config_cuda//:cuda_compiler=clang\n{}\n# For the rules from before hermetic CUDA.\n{}",
+            "build --@local_config_cuda//:cuda_compiler=clang\n{}{}\n# For the rules from before hermetic CUDA.\n{}",
+            key.concat(),
             present.iter().map(line).join(""),
             older.iter().map(line).join("")
         ))

@@ -38,7 +38,6 @@ use args::Goal;
 use error::Result;
 use exec::Runner;
 use plan::Build;
-use toolchain::project::Project;
 use toolchain::{Toolchain, fatbinary, loader};
 use words::{Text, Words};
 
@@ -84,7 +83,7 @@ fn dispatch(called_as: &Path, name: &str, arguments: Words) -> Result<()> {
         eprintln!("{name}: warning: {warning}");
     }
     let runner = Runner::new(&invocation.conduct, &toolchain.settings)?;
-    toolchain.project.iter().try_for_each(Project::check_current)?;
+    toolchain.check_current()?;
     let build = Build::new(&invocation, &toolchain, &runner)?;
     build.plan()?.carry_out()?;
     toolchain.project.iter().for_each(|project| project.note(build.outputs()));

@@ -144,13 +144,29 @@ fn bazel() {
     assert!(Path::new(variable("LOCAL_CUDA_PATH")).join("nvvm/libdevice").is_dir());
     assert!(Path::new(variable("TF_SYSROOT")).join("usr/include").is_dir());
     Command::new(variable("CLANG_CUDA_COMPILER_PATH")).arg("--version").finish().exits(0, &["clang version"]);
+
+    // As Bazel does, ask for the folders that are searched, and hold a dependency file to them.
+    let (clang, headers) = (variable("CC"), variable("CPLUS_INCLUDE_PATH"));
+    let listing =
+        kitchen.shell(&format!("CPLUS_INCLUDE_PATH={headers} {clang} -E -xc++ -v - < /dev/null")).stderr;
+    let folders = listing.lines().filter_map(|line| Path::new(line.strip_prefix(' ')?).canonicalize().ok());
+    let folders: Vec<_> = folders.collect();
+    let compile =
+        |key| kitchen.shell(&format!("CUCLANG_BAZEL_KEY={key} {clang} -c -MD triple.cu; cat triple.d"));
+    compile("old").exits(1, &["--format bazelrc"]);
+    let rule = compile(variable("CUCLANG_BAZEL_KEY")).exits(0, &["stamp"]).stdout;
+    for file in rule.split_whitespace().filter(|word| word.starts_with('/')) {
+        let folder = Path::new(file).with_file_name("").canonicalize().unwrap();
+        assert!(folders.iter().any(|searched| folder.starts_with(searched)), "{file}");
+    }
 }
 
 #[test]
 #[ignore = "downloads 3 GB of PyTorch; CI runs it"]
 fn pytorch() {
-    let venv = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pytorch");
-    Command::new("python3").args(["-m", "venv"]).arg(&venv).finish().succeeds();
+    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let venv = scratch.path();
+    Command::new("python3").args(["-m", "venv"]).arg(venv).finish().succeeds();
     let kitchen = Kitchen { programs: venv.join("bin"), ..Kitchen::new("manifests/cuda13") };
     kitchen
         .shell("pip install --no-cache-dir --no-compile torch==2.11.0 ninja numpy 'setuptools>=71'")

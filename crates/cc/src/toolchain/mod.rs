@@ -23,6 +23,8 @@ pub const LINK_SCRIPT: &str = "share/cuclang/link.ld";
 pub const VOLATILE_HEADER: &str = "share/cuclang/volatile.h";
 /// Starts the standard streams in a shared library that uses the system's libstdc++.
 pub const STREAMS_SOURCE: &str = "share/cuclang/streams.cpp";
+/// Holds the key of the toolchain that Bazel knows of. It looks at no compiler or system header for changes.
+pub const BAZEL_VARIABLE: &str = "CUCLANG_BAZEL_KEY";
 
 pub struct Toolchain {
     pub root: PathBuf,
@@ -37,6 +39,16 @@ impl Toolchain {
             settings: Settings::read(root)?,
             project: project::Project::of(root),
         })
+    }
+
+    pub(crate) fn check_current(&self) -> Result<()> {
+        self.project.iter().try_for_each(project::Project::check_current)?;
+        if std::env::var_os(BAZEL_VARIABLE).is_some_and(|key| key != *self.settings.key) {
+            fail!(
+                "the toolchain has changed; write Bazel's settings again with `cuclang env --format bazelrc`"
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn program(&self, name: &str) -> PathBuf {
