@@ -1,5 +1,5 @@
 name: cuclang
-description: Installs cuclang and a manifest's toolchain, and puts both in the environment of later steps.
+description: Builds cuclang from this source, installs it and a manifest's toolchain, and puts both in the environment of later steps.
 inputs:
   manifest:
     description: The manifest, whose lock must be up to date
@@ -24,7 +24,7 @@ runs:
         echo "$RUNNER_TEMP/cuclang/program/bin" >> "$GITHUB_PATH"
         echo "lock=$(sha256sum < "${MANIFEST%.*}.lock" | cut -c-64)" >> "$GITHUB_OUTPUT"
         cd "$GITHUB_ACTION_PATH"
-        source=$(find Cargo.* build.rs containers nix src -type f | sort | xargs sha256sum | sha256sum)
+        source=$(find /etc/os-release Cargo.* build.rs containers crates nix src -xtype f | sort | xargs sha256sum | sha256sum)
         echo "source=${source::64}" >> "$GITHUB_OUTPUT"
     - id: program
       uses: actions/cache@v4

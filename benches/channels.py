@@ -36,13 +36,13 @@ SUBDIRS = [Subdir("linux-64"), Subdir("noarch")]
 MACHINE = {"__unix": "0", "__linux": "4.18", "__glibc": "2.28"}
 
 
-def fill_peers(channel: Path) -> None:
+def fill_peers(channel: Path, specs: list[str]) -> None:
     """What the peers would install: the whole closure of their list."""
     if not channel.exists():
         virtual = [
             GenericVirtualPackage(PackageName(n), Version(v), BuildString("0")) for n, v in MACHINE.items()
         ]
-        write(channel, asyncio.run(solve(["conda-forge"], PEER_SPECS, virtual_packages=virtual)))
+        write(channel, asyncio.run(solve(["conda-forge"], specs, virtual_packages=virtual)))
 
 
 def fill_ours(channel: Path, lock: Path) -> None:

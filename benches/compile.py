@@ -10,6 +10,7 @@ import time
 from itertools import count
 from pathlib import Path
 
+import chart
 from programs import REPO, WORK, driver, nvcc
 
 FILES = {"Plain": "a_plain", "CUB": "c_cub", "Thrust": "b_thrust"}
@@ -58,6 +59,7 @@ print(
     "| File | Architectures | nvcc | With `--threads 0` | First | Second | Later | Lead | The driver's own |"
 )
 print("| --- " * 9 + "|")
+bars = {}
 for name, case in FILES.items():
     for several, archs in ARCHS.items():
         if name != "Plain" and len(archs) > 1:
@@ -72,3 +74,5 @@ for name, case in FILES.items():
         own = statistics.median(own_milliseconds([ours, *flags]) for _ in range(rounds))
         cells = " | ".join(f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (base, threaded, first, second, later))
         print(f"| {name} | {several} | {cells} | {base[0] / later[0]:.1f}x | {own:.0f} ms |", flush=True)
+        bars[f"{name}, {len(archs)} arch."] = [base[0], first[0], later[0]]
+chart.draw(REPO / "docs/compile.svg", ["nvcc 12.9", "cuclang, empty cache", "cuclang, warm cache"], bars)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import channels
-from measure import MANIFEST, MIB, Run, Tool, compare, conclude, cuclang
+from measure import MANIFEST, MIB, Run, Tool, compare, conclude, cuclang, pixi
 from mirror import Mirror
 from programs import CUCLANG, REPO, WORK, prefix
 
@@ -28,16 +28,6 @@ def peers(mirror: Mirror, channel: str, programs: Path) -> list[Tool]:
     ]
     rattler = Tool("py-rattler", homes / "rattler", list(map(str, script)), {}, {}, times_itself=True)
 
-    dependencies = "".join(f'"{archive.name.rsplit("-", 2)[0]}" = "*"\n' for archive in archives)
-    manifest = f'[workspace]\nchannels = ["{url}"]\nplatforms = ["linux-64"]\n[dependencies]\n{dependencies}'
-    pixi = Tool(
-        "pixi", homes / "pixi", [programs / "pixi", "install", "--frozen"], {"pixi.toml": manifest}, {}
-    )
-    shutil.rmtree(pixi.home, ignore_errors=True)
-    project = pixi.new_project("lock")
-    pixi.run([programs / "pixi", "lock"], project)
-    pixi.project_files["pixi.lock"] = (project / "pixi.lock").read_text()
-
     explicit = "".join(f"{url}/{archive.relative_to(folder)}#{sha256(archive)}\n" for archive in archives)
     create = [
         programs / "micromamba",
@@ -52,7 +42,7 @@ def peers(mirror: Mirror, channel: str, programs: Path) -> list[Tool]:
     mamba = Tool(
         "micromamba", homes / "mamba", list(map(str, create)), {"lock.txt": "@EXPLICIT\n" + explicit}, {}
     )
-    return [rattler, pixi, mamba]
+    return [rattler, pixi(mirror, channel, programs), mamba]
 
 
 def from_bundle(ours: Tool) -> Tool:
@@ -74,12 +64,12 @@ def main() -> None:
 
     # A child's peak memory starts at its parent's, so the solver runs in another process.
     with ProcessPoolExecutor(1) as other:
-        other.submit(channels.fill_peers, WORK / "mirror/peers").result()
+        other.submit(channels.fill_peers, WORK / "mirror/peers", channels.PEER_SPECS).result()
         other.submit(channels.fill_ours, WORK / "mirror/conda-forge", MANIFEST.with_suffix(".lock")).result()
     programs = prefix("benches/peers.toml") / "bin"
     mirror = Mirror(WORK / "mirror")
     ours = cuclang(mirror.url)
-    rattler, pixi, mamba = peers(mirror, "peers", programs)
+    rattler, peer, mamba = peers(mirror, "peers", programs)
 
     def cold(tool: Tool, _: int) -> Run:
         return tool.cold_install(mirror)
@@ -90,14 +80,14 @@ def main() -> None:
     def run_true(tool: Tool, _: int) -> Run:
         return tool.run([tool.install[0], "run", "--", "true"], tool.home / "first")
 
-    install, cold_lead = compare("Cold install from a lock", [ours, rattler, pixi, mamba], 3 * rounds, cold)
-    _, second_lead = compare("Second project with the same lock", [ours, pixi], rounds, second_project)
-    _, run_lead = compare("`run -- true`", [ours, pixi], 20 * rounds, run_true)
+    install, cold_lead = compare("Cold install from a lock", [ours, rattler, peer, mamba], 3 * rounds, cold)
+    _, second_lead = compare("Second project with the same lock", [ours, peer], rounds, second_project)
+    _, run_lead = compare("`run -- true`", [ours, peer], 20 * rounds, run_true)
     _, bundle_lead = compare("Cold install from a bundle", [from_bundle(ours), rattler], rounds, cold)
     same_archives = peers(mirror, "conda-forge", programs)
     compare("Cold install, peers given exactly cuclang's archives", [ours, *same_archives], rounds, cold)
     mirror.bytes_per_second = 50e6
-    compare("Cold install over 50 MB/s", [ours, rattler, pixi, mamba], (rounds + 1) // 2, cold)
+    compare("Cold install over 50 MB/s", [ours, rattler, peer, mamba], (rounds + 1) // 2, cold)
     shutil.rmtree(WORK / "runs")
 
     targets = {

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from channels import archives
 from mirror import Mirror
 from programs import CUCLANG, REPO, WORK
 
@@ -72,6 +73,23 @@ def cuclang(mirror_url: str, manifest: Path = MANIFEST) -> Tool:
     files = {"cuclang.toml": manifest.read_text(), "cuclang.lock": manifest.with_suffix(".lock").read_text()}
     env = {"CUCLANG_HOME": str(home / "store"), "CUCLANG_MIRROR": mirror_url}
     return Tool("cuclang", home, [CUCLANG, "install", "--locked"], files, env)
+
+
+def pixi(mirror: Mirror, channel: str, programs: Path) -> Tool:
+    """With a lock of all that the channel has."""
+    names = [archive.name.rsplit("-", 2)[0] for archive in archives(WORK / "mirror" / channel)]
+    manifest = (
+        f'[workspace]\nchannels = ["{mirror.url}/{channel}"]\nplatforms = ["linux-64"]\n[dependencies]\n'
+    )
+    files = {"pixi.toml": manifest + "".join(f'"{name}" = "*"\n' for name in names)}
+    tool = Tool(
+        "pixi", WORK / "runs" / channel / "pixi", [programs / "pixi", "install", "--frozen"], files, {}
+    )
+    shutil.rmtree(tool.home, ignore_errors=True)
+    project = tool.new_project("lock")
+    tool.run([programs / "pixi", "lock"], project)
+    files["pixi.lock"] = (project / "pixi.lock").read_text()
+    return tool
 
 
 def compare(

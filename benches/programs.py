@@ -6,7 +6,7 @@ from pathlib import Path
 
 REPO = Path(__file__).resolve().parent.parent
 WORK = REPO / "target/bench"
-CUCLANG = Path(os.environ.get("CUCLANG", REPO / "target/release/cuclang"))
+CUCLANG = Path(os.environ.get("CUCLANG", REPO / "target/dist/cuclang"))
 
 
 def prefix(manifest: str, *options: str) -> Path:

@@ -1,48 +1,69 @@
-# Written by `cuclang generate github`. It builds on machines without a GPU, and runs on one with.
-# Set two repository variables: CUCLANG_REPOSITORY, the owner/name that holds cuclang's source, and
-# GPU_RUNNER, the label of a runner with a GPU.
+# Written by `cuclang generate github`. It builds on machines without a GPU, and runs the tests on one with.
+# For that, set the repository's variable GPU_RUNNER to the label of a runner with Docker and a GPU.
 name: cuclang
 on: [push, pull_request]
 permissions:
   contents: read
+env:
+  MANIFEST: @MANIFEST@
+  LOCK: @LOCK@
+  CUCLANG_HEADER_CACHE_MB: 1000
 jobs:
   build:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
+    # In a container, both jobs have the same paths, which build folders record.
+    container: @IMAGE@
     strategy:
       fail-fast: false
       matrix:
         toolchain: @TOOLCHAINS@
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
-          repository: ${{ vars.CUCLANG_REPOSITORY }}
-          path: .cuclang-source
-      - uses: ./.cuclang-source
+          persist-credentials: false
+@SETUP@
+      - name: Keep the header cache
+        uses: actions/cache@v5
         with:
-          manifest: @MANIFEST@
-          toolchain: ${{ matrix.toolchain }}
-      # From here on, clang++ and nvcc are the toolchain's. Add your own build.
-      - run: |
-          cuclang smoke --locked --all --emit smoke
-          cp "$(command -v cuclang)" smoke/
-      - uses: actions/upload-artifact@v4
+          path: ~/.local/share/cuclang/v1/caches
+          key: cuclang-headers-@SYSTEM@-${{ runner.arch }}-${{ matrix.toolchain }}-${{ github.sha }}
+          restore-keys: cuclang-headers-@SYSTEM@-${{ runner.arch }}-${{ matrix.toolchain }}-
+      - name: Build
+        run: |
+          cd "$(dirname "$CUCLANG_MANIFEST")"
+          @BUILD@
+      - name: Pack the build
+        run: tar --create --file "$RUNNER_TEMP/built.tar" --format posix --exclude .git . && mv "$RUNNER_TEMP/built.tar" .
+      - if: vars.GPU_RUNNER != ''
+        uses: actions/upload-artifact@v6
         with:
-          name: smoke-${{ matrix.toolchain }}
-          path: smoke
+          name: built-${{ matrix.toolchain }}
+          path: built.tar
+          retention-days: 1
   gpu:
     needs: build
+    # A fork's code must not run on your own machine.
     if: vars.GPU_RUNNER != '' && !github.event.pull_request.head.repo.fork
     runs-on: ${{ vars.GPU_RUNNER }}
+    container:
+      image: @IMAGE@
+      options: --gpus all
     strategy:
       fail-fast: false
       matrix:
         toolchain: @TOOLCHAINS@
     steps:
-      - uses: actions/download-artifact@v4
+      - name: Clear away the last job's files
+        run: find . -mindepth 1 -delete
+      - uses: actions/download-artifact@v7
         with:
-          name: smoke-${{ matrix.toolchain }}
-          path: smoke
-      - run: |
-          chmod +x smoke/cuclang
-          smoke/cuclang smoke --from smoke --require-gpu
+          name: built-${{ matrix.toolchain }}
+      - name: Unpack the build
+        run: tar --extract --file built.tar
+@SETUP@
+      - name: Check the GPU
+        run: cuclang smoke --require-gpu
+      - name: Test
+        run: |
+          cd "$(dirname "$CUCLANG_MANIFEST")"
+          @TEST@

@@ -1,42 +1,53 @@
-# Written by `cuclang generate gitlab`. It builds on machines without a GPU, and runs on one with.
-# Include it from .gitlab-ci.yml, and set the variable CUCLANG_GIT to the address of cuclang's source.
+# Written by `cuclang generate gitlab`. It builds on machines without a GPU, and runs the tests on one with.
+# For that, set the project's variable GPU_RUNNER to the tag of a Docker runner with a GPU.
 .cuclang:
-  image: rust:1-bookworm
+  image: @IMAGE@
   variables:
-    CUCLANG_HOME: $CI_PROJECT_DIR/.cuclang/store
-    CUCLANG_MANIFEST: @MANIFEST@
+    MANIFEST: @MANIFEST@
+    CUCLANG_HOME: $CI_PROJECT_DIR/.cuclang
+    CUCLANG_HEADER_CACHE_MB: "1000"
+    CACHE_COMPRESSION_LEVEL: fast
   parallel:
     matrix:
-      - TOOLCHAIN: @TOOLCHAINS@
+      - CUCLANG_TOOLCHAIN: @TOOLCHAINS@
+  cache:
+    - key:
+        prefix: cuclang-store-@SYSTEM@-$CI_RUNNER_EXECUTABLE_ARCH-$CUCLANG_TOOLCHAIN
+        files: [@LOCK@]
+      paths: [.cuclang/v1/unpacked, .cuclang/v1/inventories]
+    - key: cuclang-headers-@SYSTEM@-$CI_RUNNER_EXECUTABLE_ARCH-$CUCLANG_TOOLCHAIN-$CI_JOB_STAGE
+      paths: [.cuclang/v1/caches]
+  before_script:
+    - |
+      @INSTALL@
+      export PATH="$HOME/.local/bin:$PATH" CUCLANG_MANIFEST="$CI_PROJECT_DIR/$MANIFEST"
+      cuclang install --locked
+      cd "$(dirname "$CUCLANG_MANIFEST")"
 
 cuclang-build:
   extends: .cuclang
   stage: build
-  cache:
-    key:
-      prefix: $TOOLCHAIN
-      files: [@LOCK@]
-    paths: [.cuclang]
   script:
-    - cargo install --locked --root .cuclang --git "$CUCLANG_GIT" cuclang
-    - export PATH="$PWD/.cuclang/bin:$PATH" CUCLANG_TOOLCHAIN="$TOOLCHAIN"
-    # Add your own build, after `cuclang run --locked --`.
-    - cuclang smoke --locked --all --emit "smoke/$TOOLCHAIN"
-    - cp .cuclang/bin/cuclang "smoke/$TOOLCHAIN/"
+    - |
+      @BUILD@
+    - mkdir -p "$CUCLANG_HOME/built"
+    - tar --create --file "$CUCLANG_HOME/built/$CUCLANG_TOOLCHAIN.tar" --format posix --exclude .git --exclude .cuclang --directory "$CI_PROJECT_DIR" .
   artifacts:
-    paths: [smoke]
+    paths: [.cuclang/built]
+    expire_in: 1 day
 
 cuclang-gpu:
   extends: .cuclang
   stage: test
   needs: [cuclang-build]
-  tags: [gpu]
+  rules:
+    - if: $GPU_RUNNER
+  tags: [$GPU_RUNNER]
   variables:
     NVIDIA_VISIBLE_DEVICES: all
     NVIDIA_DRIVER_CAPABILITIES: compute,utility
   script:
-    - cd "smoke/$TOOLCHAIN"
-    - ./cuclang smoke --from . --require-gpu --junit junit.xml
-  artifacts:
-    reports:
-      junit: smoke/*/junit.xml
+    - tar --extract --file "$CUCLANG_HOME/built/$CUCLANG_TOOLCHAIN.tar" --directory "$CI_PROJECT_DIR"
+    - cuclang smoke --require-gpu
+    - |
+      @TEST@

@@ -1,4 +1,12 @@
-# Written by `cuclang generate kubernetes`. It proves an image from `cuclang image --push` on a GPU node.
+# Written by `cuclang generate kubernetes`. It proves the toolchain on a GPU node.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cuclang-smoke
+data:
+  @MANIFEST@: @MANIFEST_TEXT@
+  @LOCK@: @LOCK_TEXT@
+---
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -10,10 +18,15 @@ spec:
       restartPolicy: Never
       tolerations:
         - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
+      volumes:
+        - { name: project, configMap: { name: cuclang-smoke } }
       containers:
         - name: smoke
           image: @IMAGE@
-          command: [cuclang, smoke, --all, --require-gpu]
+          workingDir: /project
+          volumeMounts:
+            - { name: project, mountPath: /project }
+          command: [sh, -c, @SMOKE@]
           resources:
             limits:
               nvidia.com/gpu: 1

@@ -1,7 +1,7 @@
 {
   description = "clang as a CUDA compiler: pinned, verified and working";
 
-  inputs.nixpkgs.url = "flake:nixpkgs";
+  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-unstable";
 
   outputs = { self, nixpkgs }: {
     packages = nixpkgs.lib.genAttrs [ "x86_64-linux" "aarch64-linux" ] (system:

@@ -1,14 +1,22 @@
 # Written by `cuclang generate nix`.
 {
-  # Where cuclang and bash come from. Name cuclang's repository here, as "git+https://...?dir=nix",
-  # or once for all projects with `nix registry add cuclang`.
-  inputs.cuclang.url = "flake:cuclang";
+  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-unstable";
 
-  outputs = { self, cuclang }:
+  outputs = { self, nixpkgs }:
     let
-      toolchain = system: programs: import ./cuclang.nix {
+      archives = {
+        @ARCHIVES@
+      };
+      toolchain = system: archive: let pkgs = nixpkgs.legacyPackages.${system}; in import ./cuclang.nix {
         inherit system;
-        inherit (programs) cuclang bash;
+        bash = pkgs.bashInteractive;
+        cuclang = pkgs.stdenv.mkDerivation {
+          name = "cuclang";
+          src = pkgs.fetchurl archive;
+          sourceRoot = ".";
+          nativeBuildInputs = [ pkgs.autoPatchelfHook ];
+          installPhase = "mkdir -p $out/bin && cp cuclang $out/bin";
+        };
         manifest = ./. + ("/" + @MANIFEST@);
         lock = ./. + ("/" + @LOCK@);
         name = @TOOLCHAIN@;
@@ -16,7 +24,7 @@
         channels = @CHANNELS@;
         vendors = { nvidia-redist = @NVIDIA@; llvm-releases = @LLVM@; };
       };
-      each = output: builtins.mapAttrs (system: programs: { default = (toolchain system programs).${output}; }) cuclang.packages;
+      each = output: builtins.mapAttrs (system: archive: { default = (toolchain system archive).${output}; }) archives;
     in
     {
       packages = each "package";

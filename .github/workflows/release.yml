@@ -14,7 +14,7 @@ jobs:
       - run: rustup update stable
       - run: scripts/release
       - name: The binary installs a toolchain that compiles
-        run: target/x86_64-unknown-linux-gnu/release/cuclang --manifest manifests/default.toml --locked smoke
-      - run: gh release create "$GITHUB_REF_NAME" --notes-file CHANGELOG.md target/dist/*
+        run: target/x86_64-unknown-linux-gnu/dist/cuclang --manifest manifests/default.toml --locked smoke
+      - run: gh release create "$GITHUB_REF_NAME" --notes-file CHANGELOG.md target/release-files/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -13,7 +13,10 @@ pub struct Args {
     /// The tool to write files for
     #[arg(value_enum, value_name = "KIND")]
     glue: Glue,
-    /// The image to name [default: localhost/cuclang:TOOLCHAIN]
+    /// Where cuclang's release is served; the files pin it by digest
+    #[arg(long, value_name = "URL", env = "CUCLANG_RELEASE", hide_env_values = true)]
+    release: Option<String>,
+    /// The image to run in. For a dev container, Kubernetes or a Containerfile, one from `cuclang image`
     #[arg(long, value_name = "REF")]
     image: Option<String>,
     /// Replace a file that differs
@@ -23,15 +26,20 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let project = context.project()?;
-    let is_for_all = matches!(args.glue, Glue::Github | Glue::Gitlab) && context.options.toolchain.is_none();
+    let is_for_all = args.glue.is_ci() && context.options.toolchain.is_none();
     let requests = if is_for_all { project.possible_requests()? } else { vec![context.request(&project)?] };
-    let image = reference(&args.image.clone().unwrap_or(requests[0].image_name()))?.whole();
-    // These read the lock, and may not make it.
-    if matches!(args.glue, Glue::Github | Glue::Gitlab | Glue::Nix) {
+    let image = args.image.as_deref().map(reference).transpose()?.map(|image| image.whole());
+    // The others read the lock, and may not make it.
+    if !matches!(args.glue, Glue::Containerfile | Glue::Direnv | Glue::Clangd) {
         context.lock(&project)?;
     }
-    let mut files =
-        args.glue.files(&Subject { manifest: &project.manifest_path, requests: &requests, image: &image })?;
+    let mut files = args.glue.files(&Subject {
+        manifest: &project.manifest_path,
+        requests: &requests,
+        image: image.as_deref(),
+        release: args.release.as_deref().filter(|address| !address.is_empty()),
+        network: context.fetcher().network,
+    })?;
     files.retain(|(path, text)| !fs_err::read(path).is_ok_and(|present| present == text.as_bytes()));
     if let Some((path, _)) = files.iter().find(|(path, _)| path.exists() && !args.force) {
         return Err(Error::new(format!("{} already exists", path.display())).hint("--force replaces it"));

@@ -15,6 +15,8 @@ mod limits;
 mod locking;
 mod real;
 mod registries;
+mod registry_habits;
+mod releases;
 mod sources;
 mod store;
 mod support;

@@ -1,10 +1,12 @@
 //! Real packages. Each is fetched from conda-forge once, into a mirror that the tests install from.
 
+mod ci;
 mod compiler;
 mod components;
 mod driver;
 mod host;
 mod images;
+mod manual;
 mod nix;
 mod nvidia;
 mod projects;
@@ -20,6 +22,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, elf};
@@ -27,6 +30,7 @@ use object::{Endianness, elf};
 use crate::support::{Finish, Finished, Project};
 
 const DEFAULT: &str = "manifests/default";
+const CMAKE: &str = "tests/cmake";
 const COMPONENTS: &str = "tests/components";
 
 /// Another test's install links to the same headers, which ccache would take for a change during the compile.
@@ -65,7 +69,18 @@ fn assert_right_or_not_run(finished: Finished) {
 }
 
 fn program(name: &str) -> PathBuf {
-    project(COMPONENTS).prefix().join("bin").join(name)
+    static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
+        let (project, manifest) = (project(COMPONENTS), repository().join(COMPONENTS).with_extension("toml"));
+        project
+            .cuclang(["prefix", "--locked", "--manifest"])
+            .arg(manifest)
+            .finish()
+            .succeeds()
+            .stdout
+            .trim_end()
+            .into()
+    });
+    ROOT.join("bin").join(name)
 }
 
 #[test]

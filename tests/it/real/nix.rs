@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{DEFAULT, case, project, repository};
+use crate::support::release::SERVER;
 use crate::support::server::Server;
 use crate::support::{Finish, Finished};
 
@@ -25,7 +26,7 @@ fn shell(dir: &Path, script: &str) -> Finished {
 #[test]
 fn the_generated_flake_builds_and_develops() {
     let (project, scratch) = (project(DEFAULT), tempfile::tempdir().unwrap());
-    project.run(["generate", "nix"]).succeeds();
+    project.run(["generate", "nix", "--release", &SERVER.url]).succeeds();
     let flake = project.read("flake.nix");
     let channels = flake.lines().find(|line| line.contains("channels =")).unwrap();
     // Nix's sandbox sees no folder of the host, but a fetch may use loopback.
@@ -35,7 +36,7 @@ fn the_generated_flake_builds_and_develops() {
     Command::new("cp").arg("-r").arg(&project.dir).arg(scratch.path().join("project")).finish().succeeds();
 
     let script = "cp -r $FIXTURE programs; sh programs/fill; cp $KERNEL project/kernel.cu; cd project
-        nix flake lock --override-input cuclang path:$HOME/programs
+        nix flake lock --override-input nixpkgs path:$HOME/programs
         toolchain=$(nix build --no-link --json | grep -o '/nix/store/[^\"]*' | tail -1)
         nix develop -c sh -ec 'clang++ kernel.cu -o kernel; nvcc -dc kernel.cu; ./kernel || echo $? > status'
         nix build --no-link --print-build-logs --impure --file $FIXTURE/kernel.nix --argstr toolchain $toolchain";

@@ -1,17 +1,12 @@
 //! A build folder follows its project's manifest.
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
 
-use super::{COMPONENTS, DEFAULT, project, repository};
+use super::{DEFAULT, program, project, repository};
 use crate::support::{Finish, Finished, Project};
 
 const CMAKE: &str = "cmake_minimum_required(VERSION 3.24)\nproject(a C CUDA)\nadd_executable(app a.cu b.c)\n";
-
-/// CMake, Ninja and Meson, with the compilers beside them hidden by the site's own.
-static TOOLS: LazyLock<PathBuf> = LazyLock::new(|| project(COMPONENTS).prefix());
 
 /// Its program prints the CUDA that each of its files was compiled with.
 pub struct Site(pub Project);
@@ -32,7 +27,9 @@ impl Site {
     pub fn shell(&self, script: &str) -> Finished {
         let own = env!("CARGO_BIN_EXE_cuclang").strip_suffix("/cuclang").unwrap();
         let mut shell = Command::new("bash");
-        shell.args(["-ec", script]).env("PATH", format!("{own}:/usr/bin:/bin:{}/bin", TOOLS.display()));
+        // For CMake, Ninja and Meson. The site's own compilers hide those beside them.
+        let tools = program("");
+        shell.args(["-ec", script]).env("PATH", format!("{own}:/usr/bin:/bin:{}", tools.display()));
         self.0.prepare(&mut shell).env_remove("CC").env_remove("CXX").finish()
     }
 

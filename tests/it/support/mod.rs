@@ -2,6 +2,7 @@
 
 pub mod channel;
 pub mod registry;
+pub mod release;
 pub mod server;
 pub mod vendors;
 
@@ -11,6 +12,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use cuclang_cc::toolchain::project::INPUTS;
 use tempfile::TempDir;
 
 use channel::Channel;
@@ -125,6 +127,18 @@ impl Project {
             ["environments", "toolchains", "staging"].map(|it| self.stored(it)).concat(),
             [] as [&Path; 0]
         );
+    }
+}
+
+/// A toolchain with packages takes 100 MB of its own, which would pile up in a store that tests share.
+impl Drop for Project {
+    fn drop(&mut self) {
+        let is_own = |state: &PathBuf| {
+            fs::read_link(state.join(INPUTS[0])).is_ok_and(|it| it.starts_with(self.scratch.path()))
+        };
+        for state in self.stored("states").into_iter().filter(is_own) {
+            let _ = fs::remove_dir_all(self.home.join("v1/environments").join(state.file_name().unwrap()));
+        }
     }
 }
 
