@@ -28,6 +28,7 @@ const DRIVER_PACKAGE: &str = r#"
 package = { name = "driver", edition = "2024" }
 workspace = {}
 profile.release = { opt-level = 2, lto = true, codegen-units = 1, panic = "abort", strip = true }
+profile.quick = { inherits = "release", opt-level = 1, lto = "off", codegen-units = 16 }
 
 [dependencies]
 "#;
@@ -100,12 +101,13 @@ fn build_driver(
     flags.extend(linker.map(|linker| format!("-Clinker={linker}")));
     flags.extend(env::var("CUCLANG_STATIC_LIBC").map(|folder| format!("-Lnative={folder}")));
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--release", "--target", target, "--manifest-path"]).arg(folder.join("Cargo.toml"));
+    let profile = if env::var("PROFILE")? == "release" { "release" } else { "quick" };
+    cargo.args(["build", "--profile", profile, "--target", target, "--manifest-path"]).arg(folder.join("Cargo.toml"));
     cargo.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env_remove("RUSTC_WORKSPACE_WRAPPER");
     if !cargo.status()?.success() {
         return Err("could not build the static driver; is the C library's libc.a installed?".into());
     }
-    fs::copy(folder.join(target).join("release/driver"), output)?;
+    fs::copy(folder.join(target).join(profile).join("driver"), output)?;
     Ok(())
 }
