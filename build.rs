@@ -102,7 +102,9 @@ fn build_driver(
     flags.extend(env::var("CUCLANG_STATIC_LIBC").map(|folder| format!("-Lnative={folder}")));
     let mut cargo = Command::new(env::var("CARGO")?);
     let profile = if env::var("PROFILE")? == "release" { "release" } else { "quick" };
-    cargo.args(["build", "--profile", profile, "--target", target, "--manifest-path"]).arg(folder.join("Cargo.toml"));
+    cargo
+        .args(["build", "--profile", profile, "--target", target, "--manifest-path"])
+        .arg(folder.join("Cargo.toml"));
     cargo.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env_remove("RUSTC_WORKSPACE_WRAPPER");
     if !cargo.status()?.success() {
