@@ -26,8 +26,8 @@ const FOR_DEVICE_TOO: &[&str] = &[
     // Layout
     "-fclang-abi-compat", "-fpack-struct", "-fshort-enums", "-fshort-wchar", "-fsigned-char", "-funsigned-char",
     "-mms-bitfields",
-    // Diagnostics
-    "-W", "-w", "-pedantic", "--system-header-prefix", "-fcaret-diagnostics", "-fcolor-diagnostics", "-fdiagnostics-",
+    // Diagnostics, but no more warnings: nvcc's host compiler never sees device code
+    "-Wno-", "-w", "--system-header-prefix", "-fcaret-diagnostics", "-fcolor-diagnostics", "-fdiagnostics-",
     "-ferror-limit", "-fmessage-length", "-fshow-",
 ];
 
@@ -45,7 +45,7 @@ const FOR_THE_OUTPUT: &[&str] =
 
 pub fn is_for_device_too(option: &OsStr) -> bool {
     let option = option.to_string_lossy().replacen("-fno-", "-f", 1).replacen("-mno-", "-m", 1);
-    FOR_DEVICE_TOO.iter().any(|start| option.starts_with(start)) && !option.starts_with("-Wa,")
+    FOR_DEVICE_TOO.iter().any(|start| option.starts_with(start))
 }
 
 pub fn is_never_for_device(option: &OsStr, only: Option<Side>) -> bool {

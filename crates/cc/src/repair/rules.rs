@@ -1,5 +1,7 @@
 //! Each repair, with the error that calls for it.
 
+use std::ops::Range;
+
 use super::Edit;
 use super::source::Site;
 
@@ -49,6 +51,10 @@ pub const RULES: &[Rule] = &[
     rule("to follow '#pragma unroll'", "dropped an unroll pragma that has no loop", drop_unroll),
     rule("directives '#pragma unroll", "dropped the first of two unroll pragmas", drop_earlier_unroll),
     rule("cannot overload __", "gave a function the attributes of all its declarations", merge_attributes),
+    Rule {
+        is_for_host: true,
+        ..rule("[-Werror,", "kept the host's warnings out of a device function", silence_device_function)
+    },
     Rule {
         is_for_host: true,
         ..rule("", "left a device function's body out of the host's pass", empty_device_function)
@@ -286,16 +292,32 @@ fn merge_attributes(site: &Site) -> Option<Vec<Edit>> {
     Some(vec![site.insert_before(start, "__attribute__((host, device)) ")])
 }
 
-/// nvcc's host compiler never sees the body of a function that is only for the device.
+/// The words before a function's body, if it is only for the device.
+fn device_head<'a>(site: &Site<'a>, body: &Range<usize>) -> Option<Vec<&'a str>> {
+    let head: Vec<_> = site.statement(body.start).map(|it| site.word(it)).collect();
+    let is_for_device = head.contains(&"__device__") || head.contains(&"__global__");
+    (is_for_device && head.contains(&"(") && !head.contains(&"__host__")).then_some(head)
+}
+
+/// The warning may also be of a parameter, and so lie before the body.
+fn silence_device_function(site: &Site) -> Option<Vec<Edit>> {
+    let next = Site { at: site.statement(site.at).end, tokens: site.tokens.clone(), ..*site };
+    let body = next.blocks().into_iter().find(|body| device_head(site, body).is_some())?;
+    let start = site.statement(body.start).start;
+    let pragma = |words: &str| format!("_Pragma({:?}) ", format!("clang diagnostic {words}"));
+    let end = site.tokens[body.end - 1].span.end;
+    let silence = pragma("push") + &pragma("ignored \"-Weverything\"");
+    (site.remark == site.error).then(|| vec![site.insert_before(start, &silence), (end..end, pragma("pop"))])
+}
+
+/// nvcc's host compiler never sees the body of a function that is only for the device, nor the templates that it uses.
 fn empty_device_function(site: &Site) -> Option<Vec<Edit>> {
-    let is_for_device = |block: &std::ops::Range<usize>| {
-        let head: Vec<_> = site.statement(block.start).map(|it| site.word(it)).collect();
-        // The body of these can decide types and values, or what a lambda captures.
-        let is_needed =
-            ["__host__", "auto", "constexpr", "decltype", "]"].iter().any(|word| head.contains(word));
-        (head.contains(&"__device__") || head.contains(&"__global__")) && head.contains(&"(") && !is_needed
-    };
-    let body = site.blocks().into_iter().find(is_for_device).filter(|_| site.remark == site.error)?;
+    // The body of these can decide types and values, or what a lambda captures.
+    let is_needed = |word: &&str| ["auto", "constexpr", "decltype", "]"].contains(word);
+    let may_go =
+        |body: &Range<usize>| device_head(site, body).is_some_and(|head| !head.iter().any(is_needed));
+    let is_cause = site.remark == site.error || site.remark.starts_with("in instantiation of");
+    let body = site.blocks().into_iter().find(may_go).filter(|_| is_cause)?;
     let code = (body.start + 1..body.end - 1).filter(|&it| !site.tokens[it].is_in_directive);
     let mut edits: Vec<_> =
         code.map(|it| (site.span(it..it + 1), "\n".repeat(site.word(it).matches('\n').count()))).collect();

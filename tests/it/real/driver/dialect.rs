@@ -91,3 +91,18 @@ fn nvcc_defines_its_macro_in_files_that_do_not_know_clang() {
         bench.shell(&format!("{compiler} -Iinclude -c b.cu")).exits(1, &["undeclared"]);
     }
 }
+
+#[test]
+fn the_hosts_warnings_and_templates_spare_device_code() {
+    let bench = Bench::new();
+    let source = "enum E { A, B };
+        template <class T> __host__ __device__ void gpu_only(T) {\n#ifndef __CUDA_ARCH__\nstatic_assert(sizeof(T) == 0);\n#endif\n}
+        template <class T> __device__ void caller(T t) { gpu_only(t); }
+        struct S { public: __device__ auto f(int unused, unsigned u, int i) { return u < i; } };
+        __global__ void k(E e) { int idle; switch (e) { case A: caller(e); } }\n";
+    let compile = "nvcc -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -c b.cu";
+    bench.project.write("b.cu", source);
+    bench.shell(compile).succeeds();
+    bench.project.write("b.cu", &format!("{source}void host(int spare) {{}}"));
+    bench.shell(compile).exits(1, &["unused parameter 'spare'"]);
+}

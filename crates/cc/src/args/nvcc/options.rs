@@ -296,7 +296,7 @@ pub const OPTIONS: &[Spec] = &[
     // Diagnostics
     option("Wdefault-stream-launch", "Wdefault-stream-launch", Nothing, Warned("clang has no such warning")),
     option("Werror", "Werror", List, Choice(&[
-        ("all-warnings", &[(Both, "-Werror"), (Ptxas, "--warning-as-error")]),
+        ("all-warnings", &[(Both, "-Werror"), (Device, "-Wno-switch"), (Ptxas, "--warning-as-error")]),
         ("cross-execution-space-call", &[]),
         ("default-stream-launch", &[]),
         ("deprecated-declarations", &[(Both, "-Werror=deprecated-declarations")]),
