@@ -70,12 +70,17 @@ impl Build<'_> {
         let mut output = self.runner.capture(&self.reading_copies(unit, pass, tool)?)?;
         let may_repair = unit.file.kind == Kind::Cuda && self.toolchain.settings.has_fix("source-repairs");
         let has_device_passes = pass.sm.is_none() && unit.passes.len() > 1;
+        let host_macros = || {
+            let file = has_device_passes.then(|| unit.pass_path(None, "macros"))?;
+            let listing = pass.job.for_any_file().with(words!["-E", "-dM", "-w", "-o", file]);
+            self.runner.capture(&self.cc1(unit, &listing)).ok()?;
+            Some(repair::Macros::read(&std::fs::read(file).unwrap_or_default()))
+        };
         for _ in (0..MOST_REPAIR_ROUNDS).filter(|_| may_repair) {
             if output.status.success() {
                 break;
             }
-            let repairs =
-                pass.copies.lock().expect("no holder panics").repair(&output.stderr, has_device_passes);
+            let repairs = pass.copies.lock().expect("no holder panics").repair(&output.stderr, host_macros);
             if repairs.is_empty() {
                 break;
             }

@@ -4,6 +4,7 @@
 //! every line where it is, and is made only where nvcc's meaning is beyond doubt.
 
 mod diagnostics;
+mod macros;
 pub mod nvcc_macro;
 mod rules;
 mod source;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use macros::Macros;
 use rules::{RULES, Rule};
 use source::Site;
 
@@ -28,18 +30,17 @@ pub struct Copies {
 
 impl Copies {
     /// Repairs what it can of the errors in `messages`, and returns a line on each repair.
-    /// `has_device_passes` says that this is a host pass, and that others check the device code.
-    pub fn repair(&mut self, messages: &[u8], has_device_passes: bool) -> Vec<String> {
+    /// `host_macros` answers only for a host pass, whose device code other passes check.
+    pub fn repair(&mut self, messages: &[u8], host_macros: impl FnOnce() -> Option<Macros>) -> Vec<String> {
         // Those for the host take code away, and the error may only follow from one that the others repair.
-        let done = self.apply(messages, |rule| !rule.is_for_host);
-        if done.is_empty() && has_device_passes {
-            self.apply(messages, |rule| rule.is_for_host)
-        } else {
-            done
+        let done = self.apply(messages, |rule| !rule.is_for_host, &Macros::default());
+        match done.is_empty().then(host_macros).flatten() {
+            Some(macros) => self.apply(messages, |rule| rule.is_for_host, &macros),
+            None => done,
         }
     }
 
-    fn apply(&mut self, messages: &[u8], is_wanted: fn(&Rule) -> bool) -> Vec<String> {
+    fn apply(&mut self, messages: &[u8], is_wanted: fn(&Rule) -> bool, macros: &Macros) -> Vec<String> {
         let (mut edits, mut done) = (BTreeMap::<PathBuf, Vec<Edit>>::new(), Vec::new());
         let mut texts = BTreeMap::new();
         for error in diagnostics::errors(messages) {
@@ -55,7 +56,7 @@ impl Copies {
                     let Ok(path) = remark.file.canonicalize() else { continue };
                     let text =
                         texts.entry(path.clone()).or_insert_with(|| self.text(&path).unwrap_or_default());
-                    let site = Site::new(text, remark, &error[0].message);
+                    let site = Site::new(text, remark, &error[0].message, macros);
                     if let Some(found) = site.and_then(|site| (rule.repair)(&site)) {
                         edits.entry(path).or_default().extend(found);
                         done.push(format!("{}:{}: {}", remark.file.display(), remark.line, rule.what));

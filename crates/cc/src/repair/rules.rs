@@ -1,5 +1,6 @@
 //! Each repair, with the error that calls for it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Edit;
@@ -293,10 +294,11 @@ fn merge_attributes(site: &Site) -> Option<Vec<Edit>> {
 }
 
 /// The words before a function's body, if it is only for the device.
-fn device_head<'a>(site: &Site<'a>, body: &Range<usize>) -> Option<Vec<&'a str>> {
-    let head: Vec<_> = site.statement(body.start).map(|it| site.word(it)).collect();
-    let is_for_device = head.contains(&"__device__") || head.contains(&"__global__");
-    (is_for_device && head.contains(&"(") && !head.contains(&"__host__")).then_some(head)
+fn device_head<'a>(site: &Site<'a>, body: &Range<usize>) -> Option<BTreeSet<&'a str>> {
+    let written: Vec<_> = site.statement(body.start).map(|it| site.word(it)).collect();
+    let head = written.contains(&"(").then(|| site.macros.closure(written))?;
+    let is_for_device = head.contains("__device__") || head.contains("__global__");
+    (is_for_device && !head.contains("__host__")).then_some(head)
 }
 
 /// The warning may also be of a parameter, and so lie before the body.
@@ -326,7 +328,7 @@ fn empty_device_function(site: &Site) -> Option<Vec<Edit>> {
         .filter(|&it| site.before(it, 1) == "pragma" && matches!(site.word(it), "unroll" | "nounroll"));
     edits.extend(pragmas.map(|it| (site.span(it..it + 1), "cuclang_unroll".to_owned())));
     let is_empty = edits.is_empty();
-    // A macro can hide `__host__`. Clang refuses this call in a function that the host may run.
+    // A macro with parameters can hide `__host__`. Clang refuses this call in a function that the host may run.
     let guard = format!("__attribute__((device)) void {DEVICE_ONLY}(); {DEVICE_ONLY}(); __builtin_trap();");
     edits.push(site.insert_before(body.end - 1, &guard));
     (!is_empty).then_some(edits)

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Macros;
 use super::diagnostics::Remark;
 
 /// The place in a file that an error or one of its notes points at.
@@ -13,6 +14,7 @@ pub struct Site<'a> {
     pub error: &'a str,
     /// The error or the note.
     pub remark: &'a str,
+    pub macros: &'a Macros,
 }
 
 #[derive(Clone)]
@@ -24,11 +26,11 @@ pub struct Token<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(text: &'a [u8], remark: &'a Remark, error: &'a str) -> Option<Self> {
+    pub fn new(text: &'a [u8], remark: &'a Remark, error: &'a str, macros: &'a Macros) -> Option<Self> {
         let offset = line(text, remark.line)?.start + remark.column.checked_sub(1)?;
         let tokens = tokens(text);
         let at = tokens.iter().position(|token| token.span.end > offset)?;
-        Some(Self { text, tokens, at, error, remark: &remark.message })
+        Some(Self { text, tokens, at, error, remark: &remark.message, macros })
     }
 
     /// Empty past either end.

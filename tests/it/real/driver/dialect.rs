@@ -99,6 +99,9 @@ fn the_hosts_warnings_and_templates_spare_device_code() {
         template <class T> __host__ __device__ void gpu_only(T) {\n#ifndef __CUDA_ARCH__\nstatic_assert(sizeof(T) == 0);\n#endif\n}
         template <class T> __device__ void caller(T t) { gpu_only(t); }
         struct S { public: __device__ auto f(int unused, unsigned u, int i) { return u < i; } };
+        #define GLOBAL __global__\n#define KERNEL GLOBAL static
+        template <class T> KERNEL void hidden(T t) { int idle; gpu_only(t); }
+        void launch() { hidden<<<1, 1>>>(1.0); }
         __global__ void k(E e) { int idle; switch (e) { case A: caller(e); } }\n";
     let compile = "nvcc -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -c b.cu";
     bench.project.write("b.cu", source);
