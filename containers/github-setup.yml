@@ -11,6 +11,7 @@
         run: |
           @INSTALL@
           "$HOME/.local/bin/cuclang" install --locked --manifest "$MANIFEST"
+          git config --global --add safe.directory "$PWD"
           echo "$HOME/.local/bin" >> "$GITHUB_PATH"
           echo "CUCLANG_MANIFEST=$PWD/$MANIFEST" >> "$GITHUB_ENV"
           echo "CUCLANG_TOOLCHAIN=$CUCLANG_TOOLCHAIN" >> "$GITHUB_ENV"

@@ -33,7 +33,7 @@ jobs:
           cd "$(dirname "$CUCLANG_MANIFEST")"
           @BUILD@
       - name: Pack the build
-        run: tar --create --file "$RUNNER_TEMP/built.tar" --format posix --exclude .git . && mv "$RUNNER_TEMP/built.tar" .
+        run: tar --create --file "$RUNNER_TEMP/built.tar" --exclude .git . && mv "$RUNNER_TEMP/built.tar" .
       - if: vars.GPU_RUNNER != ''
         uses: actions/upload-artifact@v6
         with:
@@ -42,7 +42,7 @@ jobs:
           retention-days: 1
   gpu:
     needs: build
-    # A fork's code must not run on your own machine.
+    # A fork could edit this line, so also require approval for the workflows of outside contributors.
     if: vars.GPU_RUNNER != '' && !github.event.pull_request.head.repo.fork
     runs-on: ${{ vars.GPU_RUNNER }}
     container:
@@ -61,6 +61,9 @@ jobs:
       - name: Unpack the build
         run: tar --extract --file built.tar
 @SETUP@
+      # With one time for all files, later than the toolchain's, Make builds nothing again.
+      - name: Keep the build up to date
+        run: find . -type f -exec touch --date "$(date --iso-8601=ns)" {} +
       - name: Check the GPU
         run: cuclang smoke --require-gpu
       - name: Test

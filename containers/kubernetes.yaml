@@ -23,6 +23,8 @@ spec:
       containers:
         - name: smoke
           image: @IMAGE@
+          # GKE mounts the driver there.
+          env: [{ name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64 }]
           workingDir: /project
           volumeMounts:
             - { name: project, mountPath: /project }

@@ -12,7 +12,7 @@ fail() {
 main() {
   folder=${1:-$HOME/.local/bin}
   release=${CUCLANG_RELEASE:-@RELEASE@}
-  [ -n "$release" ] || fail "this release has no address of its own; set CUCLANG_RELEASE"
+  [ -n "$release" ] || fail "this release has no address of its own; export CUCLANG_RELEASE"
   archive=cuclang-@VERSION@-$(uname -m)-$(uname -s | tr L l).tar.gz
   digest=$(printf '%s\n' @DIGESTS@ | grep -F "  $archive") || fail "this release has nothing for $(uname -sm)"
 

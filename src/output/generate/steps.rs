@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
+use crate::base::report;
 use crate::spec::manifest::Request;
 
 pub struct Steps {
@@ -36,13 +37,15 @@ impl Steps {
             (build.into(), Some("meson test -C build --no-rebuild --print-errorlogs".into()))
         } else if let Some(makefile) = makefile {
             let makefile = String::from_utf8_lossy(&makefile);
-            let targets = || {
-                makefile
-                    .lines()
-                    .filter_map(|line| line.split_once(':'))
-                    .map(|(targets, _)| targets.trim_end())
-            };
-            let target = ["check", "test"].into_iter().find(|name| targets().any(|target| target == *name));
+            let rules = makefile
+                .lines()
+                .filter(|line| !line.starts_with(['\t', '#']))
+                .filter_map(|line| line.split_once(':'));
+            let rules = rules.filter(|(names, rest)| {
+                !names.contains('=') && !rest.trim_start_matches(':').starts_with('=')
+            });
+            let targets: Vec<_> = rules.flat_map(|(names, _)| names.split_whitespace()).collect();
+            let target = ["check", "test"].into_iter().find(|name| targets.contains(name));
             (vec!["make -j \"$(nproc)\"".into()], target.map(|name| format!("make {name}")))
         } else {
             (Vec::new(), None)
@@ -54,6 +57,9 @@ impl Steps {
 fn lines(commands: Vec<String>, what: &str) -> Vec<String> {
     match commands.is_empty() {
         true => {
+            report::warn(format_args!(
+                "found no command for the project's {what}; a comment shows where to put one"
+            ));
             vec![format!("# Put your {what} here, after `cuclang run --`."), "cuclang smoke --all".into()]
         }
         false => commands.iter().map(|command| format!("cuclang run -- {command}")).collect(),

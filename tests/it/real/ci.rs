@@ -55,7 +55,6 @@ impl Runner {
     fn set(&mut self, variables: &Value) {
         for (name, value) in variables.as_object().into_iter().flatten() {
             let text = value.as_str().map_or(value.to_string(), str::to_owned);
-            let text = text.replace("$CI_PROJECT_DIR", &self.variables["CI_PROJECT_DIR"]);
             self.variables.insert(name.clone(), text.replace("${{ matrix.toolchain }}", TOOLCHAIN));
         }
     }
@@ -153,7 +152,7 @@ fn the_gitlab_pipeline_builds_and_carries_the_tests() {
     let kept = kept.flat_map(|it| items(&it["paths"])).collect::<Vec<_>>().join(" ");
     for job in [build, &pipeline["cuclang-gpu"]] {
         runner.start_job(&shared["variables"]);
-        runner.variables.insert("CUCLANG_TOOLCHAIN".into(), TOOLCHAIN.into());
+        runner.set(&serde_json::json!({"CUCLANG_TOOLCHAIN": TOOLCHAIN, "GPU_RUNNER": "gpu"}));
         runner.check_out();
         runner.restore(&kept);
         let lines: Vec<_> = items(&shared["before_script"]).chain(items(&job["script"])).collect();
@@ -200,7 +199,7 @@ fn containers_install_the_pinned_release_unless_they_have_an_image() {
 fn workflows_name_every_toolchain_and_the_repositorys_own_pass_actionlint() {
     let project = Project::new(include_str!("../../../manifests/matrix.toml"), "file:///nowhere");
     project.write("cuclang.lock", include_str!("../../../manifests/matrix.lock"));
-    project.write("Makefile", "app:\ncheck: app\n");
+    project.write("Makefile", "check := 0\napp:\ntests test: app\n");
     project.write(".gitlab-ci.yml", "mine");
     for kind in ["github", "gitlab"] {
         project.run(["generate", kind, "--release", &SERVER.url]).succeeds();
@@ -210,7 +209,7 @@ fn workflows_name_every_toolchain_and_the_repositorys_own_pass_actionlint() {
         for file in [".github/workflows/cuclang.yml", ".gitlab/cuclang.yml"] {
             assert!(
                 project.holds(file, entry["toolchain"].as_str().unwrap())
-                    && project.holds(file, "run -- make check")
+                    && project.holds(file, "run -- make test")
             );
         }
     }

@@ -10,18 +10,13 @@ const LITERAL: &str = "@.str";
 
 pub fn sort(module: &mut Module) {
     number_literals(module);
-    for starts in [&["@"][..], &["define ", "declare "]] {
+    module.items.sort_by_cached_key(|item| {
+        let name = name_of(item)?.text;
         // Numbers must rise through a module, and a section may be a table.
-        let may_move = |item: &str| {
-            starts.iter().any(|start| item.starts_with(start))
-                && name_of(item).is_some_and(|name| name.text[1..].parse::<u64>().is_err())
-                && !head(item).contains(" section \"")
-        };
-        let (mut moved, kept): (Vec<_>, Vec<_>) = module.items.drain(..).partition(|item| may_move(item));
-        moved.sort_by_cached_key(|item| name_of(item).map(|name| name.text.to_owned()));
-        module.items = kept;
-        module.items.extend(moved);
-    }
+        let may_move = name[1..].parse::<u64>().is_err() && !head(item).contains(" section \"");
+        // A variable may hold the address of a label only before the label's function.
+        Some((!item.starts_with('@'), may_move.then(|| name.to_owned())))
+    });
 }
 
 fn number_literals(module: &mut Module) {

@@ -132,6 +132,10 @@ fn the_store_lists_the_cache_and_clears_it() {
 #[test]
 fn functions_that_a_header_refers_to_keep_their_order() {
     let bench = Bench::new();
-    bench.project.write("b.cu", "#include <nvtx3/nvToolsExt.h>\nvoid f() { nvtxMarkA(\"mark\"); }\n");
+    let source = r#"#include <nvtx3/nvToolsExt.h>
+        void f() { nvtxMarkA("mark"); }
+        __attribute__((section(".text.hot"))) int g(int i) { static void* t[] = {&&a, &&b}; goto *t[i]; a: return 0; b: return 2; }
+        "#;
+    bench.project.write("b.cu", source);
     assert_eq!(bench.comparing("nvcc -MD -c b.cu; nvcc -MD -c b.cu; same nvcc -MD b.cu; headers"), "2\n");
 }
