@@ -56,7 +56,8 @@ def cold(tool: Tool, _: int) -> Run:
 
 
 run = f"cuclang run --locked -- {COMPILE}"
-pip = "pip install --no-index --find-links $R/ --target ~ cuclang"
+(wheel,) = SERVED.glob("release/*.whl")
+pip = f"pip install --no-index --target ~ $R/{wheel.name}"
 scripts = {
     "the install script": f"curl -fsS $R/install.sh | CUCLANG_RELEASE=$R sh -s ~/bin; {run}",
     "the wheel": f"{pip}; {run}",
