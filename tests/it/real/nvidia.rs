@@ -14,8 +14,9 @@ fn one_lock_serves_both_compilers_and_neither_has_the_others_programs() {
     assert!(!nvidias("nvcc --version").exits(0, &["NVIDIA Corporation", "12.9"]).stdout.contains("cuclang"));
     nvidias("test ! -e $CUDA_HOME/bin/clang; $CXX --version").exits(0, &["conda-forge gcc 14"]);
     // The host's GCC is of another version.
-    project.write("b.cu", "static_assert(__GNUC__ == 14);");
+    project.write("b.cu", "#include <chrono>\nstatic_assert(__GNUC__ == 14);");
     nvidias(&format!("nvcc -arch=sm_90 '{}' b.cu -lcurand -o a", case("a_plain"))).succeeds();
+    nvidias("PATH=/usr/bin:/bin $CUDACXX -arch=sm_90 -c b.cu").succeeds();
     assert_right_or_not_run(project.bare("a").finish());
 
     project.within("nvcc --version", &[]).exits(0, &["cuclang"]);
