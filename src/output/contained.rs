@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::report;
 use crate::spec::lock::System;
 use crate::toolchain::smoke;
-use crate::toolchain::tree::{Content, Description, Tree};
+use crate::toolchain::tree::{Content, Description, Plan, Tree};
 use crate::toolchain::{Environment, Installer};
 
 pub const ROOT: &str = "/opt/cuclang";
@@ -23,7 +23,12 @@ pub fn toolchain<'a>(installer: &Installer<'a>, system: Option<&System>) -> Resu
             "this lock gives images and sandboxes no Make or binutils; `cuclang lock --update bash` adds them",
         );
     }
-    let locked = installer.plan.locked;
+    let Plan { locked, request, .. } = installer.plan;
+    let archs = request.archs.iter().map(|arch| arch.bare() + "\n");
+    tree.add_own("share/cuclang/archs", Content::text(archs.collect::<String>()))?;
+    let variables = request.env.iter().filter(|(_, value)| !value.contains('\n'));
+    let variables = variables.map(|(name, value)| format!("{name}={value}\n"));
+    tree.add_own("share/cuclang/variables", Content::text(variables.collect::<String>()))?;
     let digests = locked.archives.iter().map(|archive| format!("{}\n", archive.sha256));
     tree.add_own("share/cuclang/archives", Content::text(digests.collect::<String>()))?;
     tree.add_own("share/cuclang/name", Content::text(format!("{}\n", locked.name)))?;

@@ -145,7 +145,15 @@ fn inside_an_image_the_same_commands_build_a_project() {
         project.write("b.cu", "__global__ void k() {}\nconst char* b() { return \"archived\"; }");
         project.write("Makefile", make);
         project.write("CMakeLists.txt", lists);
-        let steps = format!("{build}; ./app; sed -i /^sha256/s/a/b/ cuclang.lock; ! cuclang run true");
+        let edits = [
+            ("cuclang.toml", "s/^archs.*/archs = [75,\\n 9.0] # 80/"),
+            ("cuclang.toml", "$a[env]\\nA = \"b\""),
+            ("cuclang.lock", "/^sha256/s/a/b/"),
+        ];
+        let refused = edits.map(|(file, edit)| {
+            format!("sed -i.old '{edit}' {file}; ! cuclang run true; mv {file}.old {file}")
+        });
+        let steps = format!("{build}; ./app; {}", refused.join("; "));
         project.write(
             "Containerfile",
             &format!("FROM localhost/cuclang:llvm22-cuda12.9\nCOPY . .\nRUN set -e; {steps}"),
@@ -154,6 +162,9 @@ fn inside_an_image_the_same_commands_build_a_project() {
         project.cuclang(["image", "--output"]).arg(&image).finish().succeeds();
         podman.command("load --input").arg(image).finish().succeeds();
         let mut build = podman.command(&format!("build {CONFINED} ."));
-        build.current_dir(&project.dir).finish().exits(0, &["\narchived\n", "is not the one of"]);
+        build.current_dir(&project.dir).finish().exits(
+            0,
+            &["\narchived\n", "architectures here are not", "variables here are not", "is not the one of"],
+        );
     }
 }
