@@ -1,6 +1,7 @@
 //! The steps of one pass: the front end, which stops at IR, and the back end, which goes on from
 //! the IR that the driver has rewritten.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use super::cc1::Cc1;
@@ -70,17 +71,25 @@ impl Build<'_> {
         let mut output = self.runner.capture(&self.reading_copies(unit, pass, tool)?)?;
         let may_repair = unit.file.kind == Kind::Cuda && self.toolchain.settings.has_fix("source-repairs");
         let has_device_passes = pass.sm.is_none() && unit.passes.len() > 1;
-        let host_macros = || {
+        let list_macros = || {
             let file = has_device_passes.then(|| unit.pass_path(None, "macros"))?;
             let listing = pass.job.for_any_file().with(words!["-E", "-dM", "-w", "-o", file]);
             self.runner.capture(&self.cc1(unit, &listing)).ok()?;
             Some(repair::Macros::read(&std::fs::read(file).unwrap_or_default()))
         };
+        let macros = OnceCell::new();
+        let host_macros = || macros.get_or_init(list_macros).as_ref();
         for _ in (0..MOST_REPAIR_ROUNDS).filter(|_| may_repair) {
             if output.status.success() {
                 break;
             }
-            let repairs = pass.copies.lock().expect("no holder panics").repair(&output.stderr, host_macros);
+            let repair =
+                |messages: &[u8]| pass.copies.lock().expect("no holder panics").repair(messages, host_macros);
+            let mut repairs = repair(&output.stderr);
+            if repairs.is_empty() && has_device_passes && repair::omits_callers(&output.stderr) {
+                let whole = self.reading_copies(unit, pass, tool)?.args(["-ftemplate-backtrace-limit=0"]);
+                repairs = repair(&self.runner.capture(&whole)?.stderr);
+            }
             if repairs.is_empty() {
                 break;
             }

@@ -31,11 +31,15 @@ pub struct Copies {
 impl Copies {
     /// Repairs what it can of the errors in `messages`, and returns a line on each repair.
     /// `host_macros` answers only for a host pass, whose device code other passes check.
-    pub fn repair(&mut self, messages: &[u8], host_macros: impl FnOnce() -> Option<Macros>) -> Vec<String> {
+    pub fn repair<'m>(
+        &mut self,
+        messages: &[u8],
+        host_macros: impl FnOnce() -> Option<&'m Macros>,
+    ) -> Vec<String> {
         // Those for the host take code away, and the error may only follow from one that the others repair.
         let done = self.apply(messages, |rule| !rule.is_for_host, &Macros::default());
         match done.is_empty().then(host_macros).flatten() {
-            Some(macros) => self.apply(messages, |rule| rule.is_for_host, &macros),
+            Some(macros) => self.apply(messages, |rule| rule.is_for_host, macros),
             None => done,
         }
     }
@@ -99,6 +103,11 @@ impl Copies {
 /// Whether a repair has emptied a function that turns out to be for the host too.
 pub fn went_too_far(messages: &[u8]) -> bool {
     diagnostics::errors(messages).iter().any(|remarks| remarks[0].message.contains(rules::DEVICE_ONLY))
+}
+
+/// Whether clang has shortened a list of instantiations, of which a device function may be one.
+pub fn omits_callers(messages: &[u8]) -> bool {
+    memchr::memmem::find(messages, b"use -ftemplate-backtrace-limit=0").is_some()
 }
 
 /// What to say under errors that no repair answers: how to write the code for both compilers.
