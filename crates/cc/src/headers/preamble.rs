@@ -6,6 +6,13 @@ use memchr::memmem;
 const DIRECTIVES: [&str; 10] =
     ["include", "define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "elifdef"];
 
+/// The forced header has these already, or they take next to no time. Each is also light as `<cname>`.
+#[rustfmt::skip]
+const LIGHT_HEADERS: [&str; 14] = [
+    "assert", "cuda", "cuda_runtime", "cuda_runtime_api", "float", "limits", "math", "stddef", "stdint", "stdio", "stdlib", "string",
+    "time", "unistd",
+];
+
 #[derive(Default)]
 pub struct Preamble<'a> {
     /// Each with the line that it begins in.
@@ -50,6 +57,15 @@ impl<'a> Preamble<'a> {
             .flat_map(|(_, text)| [*text, b"\n"])
             .collect::<Vec<_>>()
             .concat()
+    }
+
+    /// Whether a precompiled header that ends here is no better than the one before it.
+    pub fn adds_little(&self, end: End) -> bool {
+        let name = self.directives[..end.directives].last().and_then(|(_, text)| {
+            let name = text.strip_prefix(b"#include <")?.strip_suffix(b">")?;
+            name.strip_suffix(b".h").or(name.strip_prefix(b"c"))
+        });
+        LIGHT_HEADERS.iter().any(|light| name == Some(light.as_bytes()))
     }
 
     /// The source's line for a line of that text.
@@ -133,6 +149,14 @@ mod tests {
         );
         assert!(SOURCE[preamble.ends[2].bytes..].starts_with("#define C"));
         assert_eq!([1, 3, 5].map(|line| preamble.source_line(line)), [3, 6, 8].map(Some));
+    }
+
+    #[test]
+    fn a_header_of_c_adds_little_and_its_namesake_in_cxx_does_not() {
+        let preamble =
+            Preamble::of(b"#include <string.h>\n#include <string>\n#include <cstdio>\n#include \"math.h\"\n");
+        let verdicts: Vec<_> = preamble.ends.iter().map(|end| preamble.adds_little(*end)).collect();
+        assert_eq!(verdicts, [false, true, false, true, false]);
     }
 
     proptest! {

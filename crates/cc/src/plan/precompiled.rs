@@ -31,7 +31,7 @@ const UNSUITED: &[&str] = &[
     "-ivfsoverlay", "-iwith", "-load", "-plugin", "-serialize-diagnostic", "-v", "-working-directory", "--show-includes",
 ];
 /// Making a header costs more than a parse, so one that other sources would share waits for so many of them.
-const SHARERS: u8 = 4;
+const SHARERS: u8 = 6;
 
 /// The header that a pass was parsed with.
 pub struct Used {
@@ -112,7 +112,8 @@ impl Parse<'_> {
                 path::absolute(&self.unit.file.path).ok()?.as_os_str().as_bytes(),
             );
             let is_edited = rank == 0 && self.cache.tally(again) > Some(1);
-            if !may_make || !(is_edited || count >= if end.directives == 0 { 2 } else { SHARERS }) {
+            let is_shared = count >= if end.directives == 0 { 2 } else { SHARERS };
+            if !may_make || !(is_edited || (is_shared && !self.preamble.adds_little(end))) {
                 continue;
             }
             let Some(_claim) = self.cache.claim(key) else { continue };
