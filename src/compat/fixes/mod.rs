@@ -71,10 +71,11 @@ macro_rules! overlay {
 mod builds;
 mod dialect;
 mod results;
+mod speed;
 mod tolerance;
 
 pub fn all() -> impl Iterator<Item = &'static Fix> {
-    [builds::FIXES, results::FIXES, tolerance::FIXES, dialect::FIXES].into_iter().flatten()
+    [builds::FIXES, results::FIXES, tolerance::FIXES, dialect::FIXES, speed::FIXES].into_iter().flatten()
 }
 
 impl Fix {

@@ -318,6 +318,14 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::InDriver],
     },
     Fix {
+        name: "compared-differences",
+        reason: "ptxas can turn min(a - b, c) into min(a + b, c)",
+        probe: "least_difference",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "high-products",
         reason: "ptxas gets some 64-bit products with a multiple of 2^32 wrong",
         probe: "high_product",

@@ -108,6 +108,14 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::InDriver],
     },
     Fix {
+        name: "host-overflow",
+        reason: "in host code, a signed product that overflows is compared as if it had not",
+        probe: "host_overflow",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "least-abs",
         reason: "abs of the least integer is no number at all",
         probe: "least_abs",

@@ -51,6 +51,15 @@ fn the_users_architectures_replace_the_manifests_and_ptx_is_embedded() {
 }
 
 #[test]
+fn a_signed_product_wraps_in_host_code() {
+    let project = project(DEFAULT);
+    for compiler in ["nvcc", "clang++"] {
+        project.within(&format!("{compiler} -O2 -o a"), &[case("host_overflow")]).succeeds();
+        project.bare("a").finish().succeeds();
+    }
+}
+
+#[test]
 fn every_form_of_device_code_keeps_unions_whole() {
     let project = project(DEFAULT);
     let source = "struct Padded { char a; long b; int c; };

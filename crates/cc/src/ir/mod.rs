@@ -83,7 +83,10 @@ pub fn rewrite_device(module: &mut Module, device: &Device, settings: &Settings)
     forget_source_places(module);
 }
 
-pub fn rewrite_host(module: &mut Module, host: &Host) -> Result<()> {
+pub fn rewrite_host(module: &mut Module, host: &Host, settings: &Settings) -> Result<()> {
+    if settings.has_fix("host-overflow") {
+        tolerance::wrap_on_overflow(module);
+    }
     stubs::set_linkage(module, host);
     stubs::rename(module);
     managed::reach_from_host(module)?;

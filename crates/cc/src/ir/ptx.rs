@@ -1,5 +1,7 @@
 //! Passes over the PTX that the back end writes, for what cannot be said in IR.
 
+use std::collections::HashSet;
+
 use super::attributes::DIRECTIVE;
 use super::managed::MANAGED;
 use crate::toolchain::Settings;
@@ -20,7 +22,7 @@ pub fn rewrite_ptx(ptx: &str, settings: &Settings) -> String {
     let passes: Vec<_> =
         PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).map(|(_, pass)| pass).collect();
     let (mut rewritten, mut body) = (String::with_capacity(ptx.len()), 0);
-    let mut managed = Vec::new();
+    let (mut managed, mut compared) = (Vec::new(), HashSet::new());
     for line in ptx.split_inclusive('\n') {
         if let Some(name) = line.trim().strip_prefix(MANAGED) {
             managed.push(name);
@@ -40,19 +42,43 @@ pub fn rewrite_ptx(ptx: &str, settings: &Settings) -> String {
         }
         if line == "{\n" && !rewritten.ends_with("asm\n") {
             body = rewritten.len();
+            if settings.has_fix("compared-differences") {
+                compared = operands_of_min_and_max(&ptx[line.as_ptr().addr() - ptx.as_ptr().addr()..]);
+            }
         }
-        let instruction = line.trim().strip_suffix(';').and_then(|text| text.split_once(char::is_whitespace));
-        let replacement =
-            instruction.filter(|(_, operands)| !operands.contains(';')).and_then(|(name, operands)| {
-                let operands: Vec<_> = operands.split(',').map(str::trim).collect();
-                passes.iter().find_map(|pass| pass(name, &operands))
-            });
+        let replacement = instruction(line).and_then(|(name, operands)| {
+            hide_difference(name, &operands, &compared)
+                .or_else(|| passes.iter().find_map(|pass| pass(name, &operands)))
+        });
         match replacement {
             Some(text) => rewritten.extend(["\t", &text, "\n"]),
             None => rewritten.push_str(line),
         }
     }
     rewritten
+}
+
+/// The name and operands of the one instruction on a line.
+fn instruction(line: &str) -> Option<(&str, Vec<&str>)> {
+    let (name, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
+    (!operands.contains(';')).then(|| (name, operands.split(',').map(str::trim).collect()))
+}
+
+/// In the function whose body `ptx` begins with.
+fn operands_of_min_and_max(ptx: &str) -> HashSet<&str> {
+    let lines = ptx.lines().take_while(|line| !line.contains(".entry ") && !line.contains(".func "));
+    let chosen = lines.filter(|line| {
+        ["min.s32", "min.u32", "max.s32", "max.u32"].iter().any(|name| line.trim_start().starts_with(name))
+    });
+    chosen.filter_map(instruction).flat_map(|(_, operands)| operands.into_iter().skip(1)).collect()
+}
+
+/// ptxas folds a difference into `min` or `max`, and can lose its sign. It does not see through a permutation of bytes.
+fn hide_difference(name: &str, operands: &[&str], compared: &HashSet<&str>) -> Option<String> {
+    let result = operands
+        .first()
+        .filter(|result| matches!(name, "sub.s32" | "neg.s32") && compared.contains(*result))?;
+    Some(format!("{name} {}; prmt.b32 {result}, {result}, 0, 0x3210;", operands.join(", ")))
 }
 
 /// LLVM keeps floating-point numbers in untyped registers. Given a store of part of one that it has

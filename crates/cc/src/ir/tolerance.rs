@@ -83,6 +83,16 @@ pub fn shift_too_far(module: &mut Module, _: &Device) {
     }
 }
 
+/// Signed arithmetic wraps. A step of one keeps its promise, by which loops are counted.
+pub fn wrap_on_overflow(module: &mut Module) {
+    module.edit_lines(" nsw ", |line| {
+        let [result, _, operation, promise, _, _, _, step, ..] = lex(line)[..] else { return None };
+        let is_step = operation == "add" && (step == "1" || step == "-1");
+        (result.kind == Kind::Local && promise == "nsw" && !is_step)
+            .then(|| splice(line, [(promise.span(), String::new())]))
+    });
+}
+
 /// The absolute value of the least integer is that integer.
 pub fn wrap_abs(module: &mut Module, _: &Device) {
     module.edit_lines("@llvm.abs.", |line| {

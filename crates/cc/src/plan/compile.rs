@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
                 static_template_stubs: build.policy.has_static_template_stubs(),
                 has_visibility_marker: build.visibility_marker(host).is_some(),
             };
-            ir::rewrite_host(&mut module, &context)?;
+            ir::rewrite_host(&mut module, &context, &build.toolchain.settings)?;
             module.write(&path)
         };
         let embedded =

@@ -1,0 +1,46 @@
+//! Where clang's optimiser, which is tuned for processors, makes slower kernels than nvcc.
+
+use super::{ALWAYS, Action, Fix, When};
+
+pub const FIXES: &[Fix] = &[
+    Fix {
+        name: "full-unrolling",
+        reason: "a short loop of fixed length stays a loop, and the arrays that it indexes stay in memory",
+        probe: "short_loop",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::DeviceFlag("-mllvm -unroll-threshold=2000")],
+    },
+    Fix {
+        name: "full-inlining",
+        reason: "a large function is called, and no longer knows which memory its pointers are in",
+        probe: "large_function",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::DeviceFlag("-mllvm -inline-threshold=5000")],
+    },
+    Fix {
+        name: "loop-counters",
+        reason: "loops get a counter for each array, which takes registers and keeps ptxas from unrolling them",
+        probe: "loop_counters",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::DeviceFlag("-mllvm -disable-lsr")],
+    },
+    Fix {
+        name: "scalar-code",
+        reason: "arithmetic is packed into vectors, which costs time and meets faults of LLVM and ptxas",
+        probe: "scalar_code",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::DeviceFlag("-mllvm -vectorize-loops=false -mllvm -vectorize-slp=false")],
+    },
+    Fix {
+        name: "straight-lines",
+        reason: "one pass takes half of a large kernel's compile, for work that ptxas does too",
+        probe: "straight_line",
+        report: None,
+        when: When { llvm: 22..=23, ..ALWAYS },
+        actions: &[Action::DeviceFlag("-mllvm -opt-disable=slsr -mllvm -opt-bisect-verbose=false")],
+    },
+];

@@ -1,0 +1,14 @@
+// Must hold: 16-bit sums are not packed in pairs, where ptxas 12.9 can lose a constant.
+// not ptx: add\.s16x2
+#include "check.h"
+__global__ void k(short2* p) {
+  short2 a = p[1], b = p[2];
+  p[0] = {short(a.x + b.x + 1), short(a.y + b.y + 1)};
+}
+int main() {
+  short2* p = zeroed<short2>(3);
+  p[1] = {1, 2}, p[2] = {30, 40};
+  k<<<1, 1>>>(p);
+  finish();
+  return expect(p[0].x, 32) || expect(p[0].y, 43);
+}
