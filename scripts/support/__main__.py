@@ -47,7 +47,7 @@ match options.check:
     case "pairs":
         passed = [pairs.check(options.pairs or every, chosen, levels, options.compile_only, options.write)]
     case "fixes":
-        passed = [fixes.check(options.only_ptx, options.write)]
+        passed = [fixes.check(chosen, options.only_ptx, options.write)]
     case "ptx":
         passed = [
             ptx.check(pair) for pair in options.pairs or every if pair.cuda == DEFAULT_CUDA or options.pairs

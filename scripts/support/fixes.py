@@ -37,7 +37,7 @@ def outcome(options: list[str], probe: Case) -> str:
     return "refused" if "reason" in program else "right"
 
 
-def check(only_ptx: bool, write: bool) -> bool:
+def check(cases: list[Case], only_ptx: bool, write: bool) -> bool:
     """Tries each fix on the last pair, in the matrix's order, that gets it."""
     setups = [pair.options for pair in all_pairs()] + [
         ["--locked", f"--manifest={REPO / file}"] for file in OWN_MANIFEST.values()
@@ -64,7 +64,8 @@ def check(only_ptx: bool, write: bool) -> bool:
         )
         return fixed == "refused" if name.startswith("refuse-") else fixed == "right" != bare
 
-    chosen = [name for name, (fix, _) in fixes.items() if Case(fix["probe"]).has_patterns or not only_ptx]
+    probes = {case.name for case in cases if case.has_patterns or not only_ptx}
+    chosen = [name for name, (fix, _) in fixes.items() if fix["probe"] in probes]
     with ThreadPoolExecutor(CORES) as pool:
         needed = list(pool.map(is_needed, [name for name in chosen if name not in WITHOUT_PROBE]))
     if write:
