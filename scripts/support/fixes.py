@@ -8,8 +8,8 @@ from cases import Case
 from pairs import replace_table
 from toolchains import CORES, DEFAULT_CUDA, REPO, Pair, all_pairs, cuclang_json, prefix
 
-# Each has a test of its own. Later releases need the first only under CMake, and the second shows only in a run.
-WITHOUT_PROBE = {"fatbinary-options", "host-overflow"}
+# Each has a test of its own. Later releases need the first only under CMake, and PTX shows neither of the others.
+WITHOUT_PROBE = {"fatbinary-options", "host-overflow", "lazy-textures"}
 # A broader fix hides these faults from their probes too, so it is left out of both runs.
 HIDDEN_BY = {
     "asm-percent": "source-repairs",

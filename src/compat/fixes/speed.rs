@@ -1,6 +1,6 @@
-//! Where clang's optimiser, which is tuned for processors, makes slower kernels than nvcc.
+//! Where clang makes slower kernels than nvcc, or takes longer over them than it need.
 
-use super::{ALWAYS, Action, Fix, When};
+use super::{ALWAYS, Action, Fix, LATER, When};
 
 pub const FIXES: &[Fix] = &[
     Fix {
@@ -42,5 +42,13 @@ pub const FIXES: &[Fix] = &[
         report: None,
         when: When { llvm: 22..=23, ..ALWAYS },
         actions: &[Action::DeviceFlag("-mllvm -opt-disable=slsr -mllvm -opt-bisect-verbose=false")],
+    },
+    Fix {
+        name: "lazy-textures",
+        reason: "a third of a small file's parse goes to textures and surfaces that it does not use",
+        probe: "surface_read_twice",
+        report: None,
+        when: When { llvm: 21..=LATER, ..ALWAYS },
+        actions: &[Action::InDriver, Action::Before(overlay!("lazy_textures"))],
     },
 ];

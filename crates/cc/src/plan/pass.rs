@@ -3,6 +3,9 @@
 
 use std::cell::OnceCell;
 use std::path::Path;
+use std::process::Output;
+
+use memchr::memmem;
 
 use super::cc1::Cc1;
 use super::unit::{Pass, Unit};
@@ -15,6 +18,8 @@ use crate::repair;
 
 /// One error can hide the next, so a repaired source is parsed again, up to this often.
 const MOST_REPAIR_ROUNDS: usize = 8;
+/// Makes the forced header leave them out. A source that uses one gets an error with this text.
+const WITHOUT_TEXTURES: &str = "__CUCLANG_WITHOUT_TEXTURES";
 
 impl<'a> Plan<'a> {
     /// A pass that makes no device code, and so runs as clang planned it.
@@ -24,7 +29,7 @@ impl<'a> Plan<'a> {
             tool = tool.writing("-o", output);
         }
         let build = self.build;
-        let first = self.add([], Action::Tend(tool, Box::new(|tool| build.parse(unit, pass, tool))));
+        let first = self.add([], Action::Tend(tool, Box::new(|tool| build.parse(unit, pass, tool, None))));
         self.sequel(first, pass)
     }
 
@@ -32,7 +37,7 @@ impl<'a> Plan<'a> {
         let build = self.build;
         let parse = |tool: &Tool| match build.parse_precompiled(unit, pass) {
             Some(output) => build.runner.report(tool, output).map(drop),
-            None => build.parse(unit, pass, tool),
+            None => build.parse(unit, pass, tool, build.parse_without_textures(unit, pass, tool)),
         };
         self.add([], Action::Tend(build.front_end(unit, pass), Box::new(parse)))
     }
@@ -67,8 +72,21 @@ impl Build<'_> {
         job
     }
 
-    fn parse(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<()> {
-        let mut output = self.runner.capture(&self.reading_copies(unit, pass, tool)?)?;
+    /// `None` if the source needs them.
+    fn parse_without_textures(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Option<Output> {
+        let has = |text: &[u8], part: &str| memmem::find(text, part.as_bytes()).is_some();
+        (self.toolchain.settings.has_fix("lazy-textures") && !unit.reads_input()).then_some(())?;
+        let source = std::fs::read(&unit.file.path).ok()?;
+        (!has(&source, "TextureObject") && !has(&source, "SurfaceObject")).then_some(())?;
+        let tool = self.reading_copies(unit, pass, tool).ok()?.args(["-D", WITHOUT_TEXTURES]);
+        self.runner.capture(&tool).ok().filter(|output| !has(&output.stderr, WITHOUT_TEXTURES))
+    }
+
+    fn parse(&self, unit: &Unit, pass: &Pass, tool: &Tool, first: Option<Output>) -> Result<()> {
+        let mut output = match first {
+            Some(output) => output,
+            None => self.runner.capture(&self.reading_copies(unit, pass, tool)?)?,
+        };
         let may_repair = unit.file.kind == Kind::Cuda && self.toolchain.settings.has_fix("source-repairs");
         let has_device_passes = pass.sm.is_none() && unit.passes.len() > 1;
         let list_macros = || {

@@ -96,6 +96,23 @@ fn what_a_precompiled_header_would_forget_is_not_lost() {
 }
 
 #[test]
+fn textures_are_parsed_only_for_a_source_that_uses_them_if_only_in_a_header() {
+    let bench = Bench::new();
+    let header =
+        "template <class T> __device__ T fetch(unsigned long long from) { return tex1Dfetch<T>(from, 0); }";
+    bench.project.write("own.h", header);
+    bench.project.write(
+        "b.cu",
+        "#include \"own.h\"\n#warning once\n__global__ void k(int* p) { *p = VALUE; }\n\
+        #ifdef __CUCLANG_WITHOUT_TEXTURES\n#warning without\n#endif\n",
+    );
+    let script = "export CUCLANG_HEADER_CACHE=off
+        for value in 1 'fetch<int>(7)'; do nvcc -ptx -DVALUE=$value b.cu 2>&1 | grep -o 'warning: [a-z]*'; done
+        grep -c tex.1d b.ptx";
+    assert_eq!(bench.output(script), "warning: once\nwarning: without\nwarning: once\n1\n");
+}
+
+#[test]
 fn a_new_header_in_a_folder_of_cpath_is_noticed() {
     let bench = Bench::new();
     bench.project.write("b.cu", "#include <name.h>\nint NAME;\n");
