@@ -44,6 +44,14 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::DeviceFlag("-mllvm -opt-disable=slsr -mllvm -opt-bisect-verbose=false")],
     },
     Fix {
+        name: "matrix-loops",
+        reason: "loops are unrolled into thousands of matrix products, over which ptxas takes minutes",
+        probe: "long_matrix_loop",
+        report: None,
+        when: ALWAYS,
+        actions: &[Action::InDriver],
+    },
+    Fix {
         name: "lazy-textures",
         reason: "a third of a small file's parse goes to textures and surfaces that it does not use",
         probe: "surface_read_twice",

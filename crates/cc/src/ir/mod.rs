@@ -32,6 +32,7 @@ pub use stubs::VISIBILITY_MARKER;
 
 use crate::error::Result;
 use crate::toolchain::Settings;
+use crate::words::Words;
 
 type DevicePass = fn(&mut Module, &Device);
 
@@ -81,6 +82,16 @@ pub struct Host<'a> {
 pub fn rewrite_device(module: &mut Module, device: &Device, settings: &Settings) {
     DEVICE_PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).for_each(|(_, pass)| pass(module, device));
     forget_source_places(module);
+    order::sort_literals(module);
+}
+
+/// The optimiser takes a matrix product for one instruction, which ptxas makes many of.
+pub fn tuning(module: &Module, settings: &Settings) -> Words {
+    let is_product = |item: &String| item.starts_with("declare ") && item.contains("@llvm.nvvm.wmma.");
+    match settings.has_fix("matrix-loops") && module.items.iter().any(is_product) {
+        true => words!["-mllvm", "-pragma-unroll-threshold=2048"],
+        false => Words::new(),
+    }
 }
 
 pub fn rewrite_host(module: &mut Module, host: &Host, settings: &Settings) -> Result<()> {
@@ -91,7 +102,7 @@ pub fn rewrite_host(module: &mut Module, host: &Host, settings: &Settings) -> Re
     stubs::rename(module);
     managed::reach_from_host(module)?;
     forget_source_places(module);
-    order::sort(module);
+    order::sort_all(module);
     embed::embed(module, host)
 }
 

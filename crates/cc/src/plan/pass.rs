@@ -17,7 +17,7 @@ use crate::ir::{self, Module};
 use crate::repair;
 
 /// One error can hide the next, so a repaired source is parsed again, up to this often.
-const MOST_REPAIR_ROUNDS: usize = 8;
+const MOST_REPAIR_ROUNDS: usize = 10;
 /// Makes the forced header leave them out. A source that uses one gets an error with this text.
 const WITHOUT_TEXTURES: &str = "__CUCLANG_WITHOUT_TEXTURES";
 
@@ -109,6 +109,9 @@ impl Build<'_> {
                 repairs = repair(&self.runner.capture(&whole)?.stderr);
             }
             if repairs.is_empty() {
+                repairs.extend(pass.copies.lock().expect("no holder panics").defer_errors(&output.stderr));
+            }
+            if repairs.is_empty() {
                 break;
             }
             for repair in repairs.iter().filter(|_| self.prints_steps()) {
@@ -130,8 +133,9 @@ impl Build<'_> {
 
     /// The same job, but with the pass's repaired copies in the place of their files.
     pub(super) fn reading_copies(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<Tool> {
-        let mut tool = tool.clone();
-        for (number, (file, text)) in pass.copies.lock().expect("no holder panics").files.iter().enumerate() {
+        let copies = pass.copies.lock().expect("no holder panics");
+        let mut tool = tool.clone().args(copies.defers_errors.then_some("-fgpu-defer-diag"));
+        for (number, (file, text)) in copies.files.iter().enumerate() {
             let copy = unit.pass_path(pass.sm, &format!("repaired{number}"));
             fs_err::write(&copy, text)?;
             tool = tool.args(words!["-remap-file", word![file, ";", copy]]);
@@ -147,7 +151,8 @@ impl Build<'_> {
         if !passes.is_empty() {
             let optimised = unit.pass_path(pass.sm, "optimised.ll");
             let optimiser = pass.job.back_end(&unit.pass_path(pass.sm, "ll")).without(|word| word == "-S");
-            self.runner.run(&self.cc1(unit, &optimiser).args(["-emit-llvm"]).writing("-o", &optimised))?;
+            let optimiser = self.cc1(unit, &optimiser).args(["-emit-llvm"]).writing("-o", &optimised);
+            self.run_back_end(unit, pass, &optimiser)?;
             let mut module = Module::read(&optimised)?;
             passes.iter().for_each(|pass| (pass.run)(&mut module));
             module.write(&optimised)?;
@@ -160,7 +165,7 @@ impl Build<'_> {
 
     /// A back end that reads IR cannot point at the source. So its errors are got again from a whole pass.
     fn run_back_end(&self, unit: &Unit, pass: &Pass, tool: &Tool) -> Result<()> {
-        let mut output = self.runner.capture(tool)?;
+        let mut output = self.runner.capture(&tool.clone().args(pass.tuning.get().into_iter().flatten()))?;
         if !output.status.success() {
             let whole = self.cc1(unit, &pass.job.clone().with(words!["-w", "-o", "/dev/null"]));
             output = Some(self.runner.capture(&self.reading_copies(unit, pass, &whole)?)?)

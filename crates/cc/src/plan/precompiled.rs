@@ -217,9 +217,7 @@ impl Parse<'_> {
         folders: &[(&OsStr, &Path)],
     ) -> Result<(Record, PathBuf), Obstacle> {
         let (rule, header) = self.scratch("d").zip(self.scratch("pch")).ok_or(Obstacle::Changing)?;
-        // An error that is put off until its function is used would be forgotten.
-        let job =
-            self.pass.job.for_any_file().without(|word| word == "-fgpu-defer-diag").reading(&candidate.path);
+        let job = self.pass.job.for_any_file().reading(&candidate.path);
         let job = job.with(self.remapping(candidate).ok_or(Obstacle::Changing)?);
         let job = job.with(words!["-dependency-file", rule, "-MT", "object"]);
         let read_by = |options: Words| {

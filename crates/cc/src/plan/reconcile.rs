@@ -41,7 +41,7 @@ impl Build<'_> {
         }
         for (sm, mut module) in compared.devices {
             ir::match_statics(&mut module);
-            let job = &unit.device(sm).expect("it made the module").job;
+            let Pass { job, tuning, .. } = unit.device(sm).expect("it made the module");
             let is_fast = |option| job.joined(option).is_some_and(|precision| precision == "0");
             let flushes =
                 job.joined("-fdenormal-fp-math-f32=").is_some_and(|mode| mode.begins("preserve-sign"));
@@ -55,6 +55,7 @@ impl Build<'_> {
                 fast_division: is_fast("-nvptx-prec-divf32=").then_some(flushes),
             };
             ir::rewrite_device(&mut module, &device, &self.toolchain.settings);
+            tuning.get_or_init(|| ir::tuning(&module, &self.toolchain.settings));
             module.write(&unit.pass_path(Some(sm), "ll"))?;
         }
         Ok(())

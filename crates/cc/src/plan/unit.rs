@@ -43,6 +43,8 @@ pub struct Pass {
     pub sequel: Vec<Tool>,
     pub copies: Mutex<Copies>,
     pub precompiled: OnceLock<Used>,
+    /// Options for the back end, which depend on the IR.
+    pub tuning: OnceLock<Words>,
 }
 
 impl Unit<'_> {
@@ -254,6 +256,7 @@ impl<'a> Build<'a> {
             sequel: Vec::new(),
             copies: Mutex::default(),
             precompiled: OnceLock::new(),
+            tuning: OnceLock::new(),
         })
     }
 

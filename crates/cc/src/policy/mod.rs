@@ -21,7 +21,6 @@ const DIALECT: &[&str] = &[
     "-Wno-enum-constexpr-conversion",
     "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-reserved-user-defined-literal",
-    "-fgpu-defer-diag",
 ];
 const ARCH_LIST: &str = "__CUDA_ARCH_LIST__";
 const PER_THREAD_STREAM: &str = "CUDA_API_PER_THREAD_DEFAULT_STREAM";

@@ -17,6 +17,8 @@ pub use macros::Macros;
 use rules::{RULES, Rule};
 use source::Site;
 
+const DEFERRABLE: [&str; 4] = ["no matching ", "no viable ", "ambiguous", "invalid operands"];
+
 /// A stretch of a file, and what is to stand there.
 type Edit = (Range<usize>, String);
 
@@ -24,6 +26,8 @@ type Edit = (Range<usize>, String);
 pub struct Copies {
     /// The files that a pass is to read in another form than they have on disk.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Whether clang is to keep quiet about calls in functions that the pass does not emit.
+    pub defers_errors: bool,
     /// Where each error that may be repaired in only one place was met first.
     places: BTreeMap<String, (PathBuf, usize)>,
 }
@@ -80,6 +84,16 @@ impl Copies {
             self.files.insert(path, text);
         }
         done
+    }
+
+    /// The last resort, since clang then takes some deleted functions for usable ones, in traits too.
+    pub fn defer_errors(&mut self, messages: &[u8]) -> Option<String> {
+        let errors = diagnostics::errors(messages);
+        let says = |part: &str| errors.iter().find(|remarks| remarks[0].message.contains(part));
+        let first = &DEFERRABLE.into_iter().find_map(says).filter(|_| says("deleted").is_none())?[0];
+        (!std::mem::replace(&mut self.defers_errors, true)).then(|| {
+            format!("{}:{}: ignored errors in functions of the other side", first.file.display(), first.line)
+        })
     }
 
     /// Gives the one `[=]` on a line these captures.
