@@ -36,14 +36,6 @@ pub const FIXES: &[Fix] = &[
         actions: &[Action::DeviceFlag("-mllvm -vectorize-loops=false -mllvm -vectorize-slp=false")],
     },
     Fix {
-        name: "straight-lines",
-        reason: "one pass takes half of a large kernel's compile, for work that ptxas does too",
-        probe: "straight_line",
-        report: None,
-        when: When { llvm: 22..=23, ..ALWAYS },
-        actions: &[Action::DeviceFlag("-mllvm -opt-disable=slsr -mllvm -opt-bisect-verbose=false")],
-    },
-    Fix {
         name: "matrix-loops",
         reason: "loops are unrolled into thousands of matrix products, over which ptxas takes minutes",
         probe: "long_matrix_loop",
