@@ -82,7 +82,6 @@ pub struct Host<'a> {
 pub fn rewrite_device(module: &mut Module, device: &Device, settings: &Settings) {
     DEVICE_PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).for_each(|(_, pass)| pass(module, device));
     forget_source_places(module);
-    order::sort_literals(module);
 }
 
 /// The optimiser takes a matrix product for one instruction, which ptxas makes many of.
@@ -102,7 +101,7 @@ pub fn rewrite_host(module: &mut Module, host: &Host, settings: &Settings) -> Re
     stubs::rename(module);
     managed::reach_from_host(module)?;
     forget_source_places(module);
-    order::sort_all(module);
+    order::sort(module);
     embed::embed(module, host)
 }
 

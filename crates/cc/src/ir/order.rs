@@ -8,22 +8,12 @@ use super::module::{head, name_of};
 /// Clang numbers its string literals as it emits them.
 const LITERAL: &str = "@.str";
 
-pub fn sort_all(module: &mut Module) {
-    sort(module, |_| true);
-}
-
-/// The order of a device's variables is their layout in memory, so only those that the source does not name move.
-pub fn sort_literals(module: &mut Module) {
-    sort(module, |item| item.starts_with('@') && item.contains(" = private "));
-}
-
-fn sort(module: &mut Module, is_free: fn(&str) -> bool) {
+pub fn sort(module: &mut Module) {
     number_literals(module);
     module.items.sort_by_cached_key(|item| {
         let name = name_of(item)?.text;
         // Numbers must rise through a module, and a section may be a table.
-        let may_move =
-            is_free(item) && name[1..].parse::<u64>().is_err() && !head(item).contains(" section \"");
+        let may_move = name[1..].parse::<u64>().is_err() && !head(item).contains(" section \"");
         // A variable may hold the address of a label only before the label's function.
         Some((!item.starts_with('@'), may_move.then(|| name.to_owned())))
     });

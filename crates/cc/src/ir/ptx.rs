@@ -23,7 +23,7 @@ pub fn rewrite_ptx(ptx: &str, settings: &Settings) -> String {
         PASSES.iter().filter(|(fix, _)| settings.has_fix(fix)).map(|(_, pass)| pass).collect();
     let (mut rewritten, mut body) = (String::with_capacity(ptx.len()), 0);
     let (mut managed, mut compared) = (Vec::new(), HashSet::new());
-    for line in ptx.split_inclusive('\n') {
+    for line in lines_in_order(ptx) {
         if let Some(name) = line.trim().strip_prefix(MANAGED) {
             managed.push(name);
             continue;
@@ -56,6 +56,14 @@ pub fn rewrite_ptx(ptx: &str, settings: &Settings) -> String {
         }
     }
     rewritten
+}
+
+/// LLVM writes the literals that one variable points to in the order of their addresses in its own memory.
+fn lines_in_order(ptx: &str) -> Vec<&str> {
+    let is_literal = |line: &str| line.starts_with(".global .align 1 .b8 _$_str");
+    let mut lines: Vec<_> = ptx.split_inclusive('\n').collect();
+    lines.chunk_by_mut(|line, next| is_literal(line) && is_literal(next)).for_each(<[_]>::sort_unstable);
+    lines
 }
 
 /// The name and operands of the one instruction on a line.
@@ -138,4 +146,16 @@ fn load_byte_wide(name: &str, operands: &[&str]) -> Option<String> {
     result
         .starts_with("%rs")
         .then(|| format!("{{ .reg .b32 %wide; {name} %wide, {address}; cvt.u16.u32 {result}, %wide; }}"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_neighbouring_literals_change_places() {
+        let [a, b] = ["", "2"].map(|number| format!(".global .align 1 .b8 _$_str{number}[1];\n"));
+        let user = ".global .align 1 .b8 A[1];\n";
+        let ordered = |lines: [&str; 3]| super::lines_in_order(&lines.concat()).concat();
+        assert_eq!(ordered([&a, &b, user]), ordered([&b, &a, user]));
+        assert_eq!(ordered([&a, user, &b]), [&a, user, &b].concat());
+    }
 }
